@@ -1,0 +1,22 @@
+package mysql
+
+import "github.com/windlass-operator/windlass/helm_builder/common"
+
+kind: common.#Kind & {group: "infra.yaook.cloud", name: "MySQLService", maxNameLength: 40}
+
+// A MariaDB server with one schema, behind HAProxy. Its volume and its administrator's password outlive it.
+#Spec: {
+	common.#Database
+	common.#Images
+
+	// Schema to create.
+	database!: common.#SQLName
+	// Database server to run.
+	implementation: *"MariaDB" | "MariaDB"
+	// MariaDB release to run.
+	targetRelease: *"11.8" | string
+	// cert-manager Issuer of the certificate that clients see. The namespace's built-in CA when left out.
+	frontendIssuerRef?: common.#Reference
+	// cert-manager Issuer of the CA for replication.
+	backendCAIssuerRef?: common.#Reference @unused("replication is not available")
+}

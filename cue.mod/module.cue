@@ -1,0 +1,2 @@
+module: "github.com/windlass-operator/windlass"
+language: version: "v0.17.0"

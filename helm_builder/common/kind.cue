@@ -1,0 +1,26 @@
+package common
+
+#Kind: {
+	group!: string
+	name!:  string
+	// A namespace holds at most one, because its objects have fixed names.
+	singleton: *false | bool
+	// Leaves room for the suffixes in the names of the resource's objects.
+	maxNameLength!: int
+}
+
+// What a kind's rules give, beyond the constraints on single fields.
+#Finding: {
+	severity!: "error" | "warning"
+	path!: [...string]
+	cause!: string
+	remedy: *"" | string
+}
+
+// Connections of a service to its database. The defaults also go into its config.
+#Pool: {
+	max_pool_size: 5
+	max_overflow:  5
+}
+
+#MaxConnections: 500

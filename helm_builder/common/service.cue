@@ -1,0 +1,74 @@
+package common
+
+#Service: {
+	#Images
+
+	// OpenStack release to run, such as "2025.1". Changing it starts an upgrade, which migrates the database and
+	// cannot be undone.
+	targetRelease!: string
+	// Region in the service catalog.
+	region: {
+		// Name of the region.
+		name: *"RegionOne" | string & =~"^[^\\s/]([^\\n/]*[^\\s/])?$" @hint("Use one line with no '/' and no outer blanks.")
+		// Name of the parent region.
+		parent?: string @unused("regions are not nested")
+	}
+	// cert-manager Issuer that signs the certificates. The namespace's built-in CA signs them when left out.
+	issuerRef?: #Reference
+	// Further CA certificates, in PEM, that the service trusts.
+	caCertificates?: [...#Certificate]
+	// Policy rules that replace the service's own, by rule name. They are checked before any pod gets them.
+	policy?: [string]: string
+	// Settings for the pods of all Jobs.
+	jobs?: #Pod
+	// Settings for Prometheus monitors.
+	serviceMonitor?: {
+		// Labels to put on the monitors.
+		additionalLabels?: [string]: string
+	} @unused("no monitors are made")
+}
+
+#Ingress: {
+	// Host name in the URL and in the certificate.
+	fqdn!: #Hostname
+	// Port in the URL.
+	port: *443 | #Port
+	// Class of the Ingress.
+	ingressClassName: *"nginx" | #ObjectName
+	// Make an Ingress. Turn it off to route to the Service yourself.
+	createIngress: *true | bool
+	// Annotations for the Ingress.
+	annotations?: [string]: string @format(annotations)
+	// TLS Secret to serve for this host, in place of an issued certificate.
+	externalCertificateSecretRef?: #Reference
+}
+
+// Each user adds its main container to resources.
+#API: {
+	#Workload
+
+	// Number of pods.
+	replicas: *3 | int & >=0 & <=1000
+	// The public side of the API.
+	ingress!: #Ingress
+	// A second way in from outside the cluster, with a TLS sidecar of its own. The catalog lists it as internal.
+	internal?: {
+		// Host name and Ingress of the internal side.
+		ingress!: #Ingress
+	}
+}
+
+#TerminatorResources: {
+	// TLS for clients in the cluster.
+	"ssl-terminator"?: #Resources
+	// TLS for the public side.
+	"ssl-terminator-external"?: #Resources
+	// TLS for the internal side.
+	"ssl-terminator-internal"?: #Resources
+	// Loads renewed certificates into ssl-terminator.
+	"service-reload"?: #Resources
+	// Loads renewed certificates into ssl-terminator-external.
+	"service-reload-external"?: #Resources
+	// Loads renewed certificates into ssl-terminator-internal.
+	"service-reload-internal"?: #Resources
+}

@@ -1,0 +1,73 @@
+// Package finding describes what is wrong with a resource: where, why, and what to do about it.
+package finding
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Severity tells a fault, which stops a change, from a warning, which does not.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Finding is one fault or warning. Its text never holds the value of a Secret.
+type Finding struct {
+	Severity Severity
+	Path     Path
+	// Cause is a phrase with no full stop, such as `"1h" is not a whole number`.
+	Cause string
+	// Remedy is a whole sentence, or empty when the cause says it all.
+	Remedy string
+}
+
+// Errorf returns a fault at path.
+func Errorf(path Path, format string, args ...any) Finding {
+	return Finding{Severity: Error, Path: path, Cause: fmt.Sprintf(format, args...)}
+}
+
+// Warnf returns a warning at path.
+func Warnf(path Path, format string, args ...any) Finding {
+	return Finding{Severity: Warning, Path: path, Cause: fmt.Sprintf(format, args...)}
+}
+
+// Fix returns the finding with a remedy.
+func (f Finding) Fix(format string, args ...any) Finding {
+	f.Remedy = fmt.Sprintf(format, args...)
+	return f
+}
+
+// String gives the finding on one line, starting at the field path.
+func (f Finding) String() string {
+	return strings.TrimSpace(fmt.Sprintf("%s: %s. %s", f.Path, f.Cause, f.Remedy))
+}
+
+// List holds findings in the order in which they were made.
+type List []Finding
+
+// Errors returns the faults.
+func (l List) Errors() List { return l.only(Error) }
+
+// Warnings returns the warnings.
+func (l List) Warnings() List { return l.only(Warning) }
+
+// Failed reports whether there is a fault.
+func (l List) Failed() bool { return len(l.Errors()) > 0 }
+
+// Strings gives one line a finding.
+func (l List) Strings() []string {
+	var lines []string
+	for _, f := range l {
+		lines = append(lines, f.String())
+	}
+	return lines
+}
+
+func (l List) only(severity Severity) List {
+	return slices.DeleteFunc(slices.Clone(l), func(f Finding) bool { return f.Severity != severity })
+}

@@ -1,0 +1,24 @@
+package finding
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Closest returns the candidate that a person who wrote word most likely meant, if one is near enough.
+func Closest(word string, candidates []string) (string, bool) {
+	const longestName = 128
+	if len(word) > longestName {
+		return "", false
+	}
+	best, bestDistance := "", max(2, len(word)/3)+1
+	for _, candidate := range slices.Sorted(slices.Values(candidates)) {
+		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		if distance < bestDistance && distance < len(word) {
+			best, bestDistance = candidate, distance
+		}
+	}
+	return best, best != ""
+}

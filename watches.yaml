@@ -1,0 +1,13 @@
+# Which chart reconciles which kind, in the format of helm-operator-plugins.
+- group: yaook.cloud
+  version: v1
+  kind: KeystoneDeployment
+  chart: charts/keystone
+- group: infra.yaook.cloud
+  version: v1
+  kind: MySQLService
+  chart: charts/mysql
+- group: infra.yaook.cloud
+  version: v1
+  kind: MemcachedService
+  chart: charts/memcached
