@@ -1,0 +1,117 @@
+# shellcheck shell=bash disable=SC2154
+# Where programs come from: Debian, conda-forge and Go modules. A source that fails leaves its programs missing,
+# and ci/tools names them.
+
+kubernetes_version=1.34.3
+
+# Program -> the Debian package that has it.
+declare -A debian_package=(
+  [buildah]=buildah [busybox]=busybox-static [cni-plugins]=containernetworking-plugins [conntrack]=conntrack
+  [containerd]=containerd [ctr]=containerd [debian-keyring]=debian-archive-keyring [ip]=iproute2 [iptables]=iptables
+  [mmdebstrap]=mmdebstrap [nsenter]=util-linux [openssl]=openssl [oslo-python]=python3-oslo.config [pgrep]=procps
+  [runc]=runc [shellcheck]=shellcheck [sysctl]=procps [unshare]=util-linux
+)
+
+# Program -> the conda-forge package that has it.
+declare -A conda_package=(
+  [coredns]=coredns [etcd]=etcd [golangci-lint]=golangci-lint=2.12 [helm]=kubernetes-helm=3 [helm4]=kubernetes-helm=4
+  [kube-apiserver]=kubernetes-server=$kubernetes_version [kube-controller-manager]=kubernetes-server=$kubernetes_version
+  [kube-scheduler]=kubernetes-server=$kubernetes_version [kube-proxy]=kubernetes-node=$kubernetes_version
+  [kubelet]=kubernetes-node=$kubernetes_version [kubectl]=kubernetes-client=$kubernetes_version [shellcheck]=shellcheck
+)
+
+# Program -> what `go install` takes.
+declare -A go_package=(
+  [coredns]=github.com/coredns/coredns@v1.12.4
+  [golangci-lint]=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+  [helm]=helm.sh/helm/v3/cmd/helm@v3.19.0
+  [helm4]=helm.sh/helm/v4/cmd/helm@v4.0.0
+  [kind]=sigs.k8s.io/kind@v0.30.0
+)
+
+from_debian() {
+  local tool packages=() as_root=()
+  for tool; do packages+=(${debian_package[$tool]:+"${debian_package[$tool]}"}); done
+  ((${#packages[@]})) && command -v apt-get >/dev/null || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  say "installing from Debian: ${packages[*]}"
+  # One unreachable third-party source fails the update, though Debian's own lists have arrived.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+    -o DPkg::Lock::Timeout=300 "${packages[@]}" >/dev/null || return 0
+  for tool; do adopt_from_path "$tool"; done
+}
+
+from_conda_forge() {
+  local tool together=()
+  command -v micromamba >/dev/null || return 0
+  for tool; do
+    # Both Helms call their program helm, so they cannot share an environment.
+    if [[ $tool == helm4 ]]; then
+      conda_install helm4 helm4
+    elif [[ -v conda_package[$tool] ]]; then
+      together+=("$tool")
+    fi
+  done
+  ((${#together[@]} == 0)) || conda_install main "${together[@]}"
+}
+
+# conda_install ENVIRONMENT TOOL...
+conda_install() {
+  local prefix=$cache/conda/$1 verb=create tool packages
+  shift
+  mapfile -t packages < <(for tool; do echo "${conda_package[$tool]}"; done | sort -u)
+  if [[ -d $prefix/conda-meta ]]; then verb=install; else rm -rf "$prefix"; fi
+  say "installing from conda-forge: ${packages[*]}"
+  micromamba "$verb" -q -y -p "$prefix" --override-channels -c conda-forge "${packages[@]}" || return 0
+  for tool; do adopt "$tool" "$prefix/bin/${tool/helm4/helm}"; done
+}
+
+from_go() {
+  local tool dir
+  command -v go >/dev/null || return 0
+  for tool; do
+    dir=$cache/go/$tool
+    if [[ -v go_package[$tool] ]]; then
+      say "go install ${go_package[$tool]}"
+      GOBIN=$dir go install "${go_package[$tool]}" || continue
+      adopt "$tool" "$dir/${tool/helm4/helm}"
+    elif [[ $tool == etcd || $tool == kube-apiserver || $tool == kubectl ]] && dir=$(envtest_assets); then
+      adopt "$tool" "$dir/$tool"
+    elif [[ $tool == kube* ]] && build_kubernetes "$tool"; then
+      adopt "$tool" "$cache/go/kubernetes/$tool"
+    fi
+  done
+}
+
+envtest_assets() {
+  say "setup-envtest use ${kubernetes_version%.*}.x"
+  go run sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3 use "${kubernetes_version%.*}.x" \
+    --bin-dir "$cache/go/envtest" -p path
+}
+
+# `go install` refuses Kubernetes, whose go.mod points at its staging folders: a module of our own points at their
+# published versions instead.
+build_kubernetes() (
+  local upstream version=k8s.io/component-base/version
+  say "building $1 from source, which takes minutes"
+  mkdir -p "$cache/go/kubernetes" && cd "$cache/go/kubernetes" || exit
+  echo "module tools" >go.mod
+  upstream=$(go list -m -f '{{.GoMod}}' "k8s.io/kubernetes@v$kubernetes_version") || exit
+  {
+    grep '^go ' "$upstream"
+    echo "require k8s.io/kubernetes v$kubernetes_version"
+    sed -n "s|^\s*\(k8s.io/\S*\) => ./staging.*|replace \1 => \1 v0.${kubernetes_version#1.}|p" "$upstream"
+  } >>go.mod
+  CGO_ENABLED=0 go build -mod=mod -ldflags "-s -w -X $version.gitVersion=v$kubernetes_version" "k8s.io/kubernetes/cmd/$1"
+)
+
+# advice TOOL says what a person can install to get it.
+advice() {
+  local ways=()
+  [[ ! -v debian_package[$1] ]] || ways+=("Debian's ${debian_package[$1]}")
+  [[ ! -v conda_package[$1] ]] || ways+=("conda-forge's ${conda_package[$1]}")
+  [[ ! -v go_package[$1] ]] || ways+=("go install ${go_package[$1]}")
+  [[ $1 != go ]] || ways+=("Go $(sed -n 's/^go //p' "$root/go.mod") or newer")
+  printf '  %s: %s\n' "$1" "$(printf '%s, or ' "${ways[@]}" | sed 's/, or $//')"
+}
