@@ -1,0 +1,121 @@
+// Package configfile turns what a chart declares about a config file into the file's text.
+//
+// Package layer gathers the settings and unifies them in CUE, package schema holds what a release knows, and oslo,
+// policy and mariadb each check and write one format.
+package configfile
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/yaml"
+)
+
+// The formats.
+const (
+	Oslo    = "oslo"
+	Policy  = "policy"
+	MariaDB = "mariadb"
+)
+
+// Declaration says what one config file is made from.
+type Declaration struct {
+	// Format is Oslo, Policy or MariaDB.
+	Format string `json:"format"`
+	// Chart and File lead to the defaults and owned values: files.FILE in charts/CHART/config.cue.
+	Chart string `json:"chart"`
+	File  string `json:"file"`
+	// Schema names a release's options and rules: helm_builder/options/SCHEMA.cue.
+	Schema string `json:"schema"`
+	// Input is given to config.cue, with each {secretKeyRef: {name, key}} replaced by the Secret's value.
+	Input map[string]any `json:"input"`
+	// User holds the options that the spec gives in plain text.
+	User UserLayer `json:"user"`
+	// Secrets holds the options that the spec takes from Secrets.
+	Secrets SecretLayer `json:"secrets"`
+}
+
+// UserLayer is a block of options in the spec, by section. A policy has rules in place of sections.
+type UserLayer struct {
+	Path    string         `json:"path"`
+	Options map[string]any `json:"options"`
+}
+
+// SecretLayer is a list of Secrets in the spec.
+type SecretLayer struct {
+	Path  string         `json:"path"`
+	Items []SecretSource `json:"items"`
+}
+
+// SecretSource is a Secret that sets options.
+type SecretSource struct {
+	SecretName string       `json:"secretName"`
+	Items      []SecretItem `json:"items"`
+}
+
+// SecretItem sets the option at Path, which is /SECTION/OPTION, to the value of Key.
+type SecretItem struct {
+	Key  string `json:"key"`
+	Path string `json:"path"`
+}
+
+// SecretRef names one value of a Secret.
+type SecretRef struct{ Name, Key string }
+
+// Parse reads a declaration. An error is a fault of the chart that wrote it.
+func Parse(declaration string) (*Declaration, error) {
+	var d Declaration
+	keepDigits := func(decoder *json.Decoder) *json.Decoder {
+		decoder.UseNumber()
+		return decoder
+	}
+	if err := yaml.UnmarshalStrict([]byte(declaration), &d, keepDigits); err != nil {
+		return nil, fmt.Errorf("config declaration: %w", err)
+	}
+	if err := d.check(); err != nil {
+		return nil, fmt.Errorf("config declaration: %w", err)
+	}
+	return &d, nil
+}
+
+func (d *Declaration) check() error {
+	layered, hasSchema := d.Format != Policy, d.Format != MariaDB
+	switch {
+	case !slices.Contains([]string{Oslo, Policy, MariaDB}, d.Format):
+		return fmt.Errorf("format %q is not one of oslo, policy and mariadb", d.Format)
+	case layered && (d.Chart == "" || d.File == ""):
+		return fmt.Errorf("format %s needs chart and file", d.Format)
+	case !layered && (d.Chart != "" || len(d.Input) > 0 || len(d.Secrets.Items) > 0):
+		return fmt.Errorf("format %s takes no chart, input or secrets", d.Format)
+	case hasSchema && d.Schema == "":
+		return fmt.Errorf("format %s needs a schema", d.Format)
+	case !hasSchema && d.Schema != "":
+		return fmt.Errorf("format %s takes no schema", d.Format)
+	case len(d.User.Options) > 0 && d.User.Path == "", len(d.Secrets.Items) > 0 && d.Secrets.Path == "":
+		return errors.New("user and secrets need the path of their field in the resource")
+	case slices.ContainsFunc(d.References(), func(r SecretRef) bool { return r.Name == "" || r.Key == "" }):
+		return errors.New("a reference to a Secret needs a name and a key")
+	}
+	return nil
+}
+
+// References lists every Secret value that the file needs, sorted and once each.
+func (d *Declaration) References() []SecretRef {
+	var refs []SecretRef
+	replaceReferences(d.Input, nil, func(_ []string, ref SecretRef) string {
+		refs = append(refs, ref)
+		return ""
+	})
+	for _, source := range d.Secrets.Items {
+		for _, item := range source.Items {
+			refs = append(refs, SecretRef{Name: source.SecretName, Key: item.Key})
+		}
+	}
+	slices.SortFunc(refs, func(a, b SecretRef) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Key, b.Key))
+	})
+	return slices.Compact(refs)
+}
