@@ -1,0 +1,54 @@
+# shellcheck shell=bash disable=SC2154
+# Images with no engine and no registry: buildah in a chroot, on a root made by mmdebstrap. See engine.sh.
+
+engine_id() { buildah images --quiet --no-trunc "$1" 2>/dev/null || true; }
+
+engine_debian() {
+  local ref=localhost/windlass/debian:$1
+  [[ -n $(engine_id "$ref") ]] || locked "debian-$1" bootstrap_debian "$1" "$ref" >&2 || return
+  echo "$ref"
+}
+
+# apt_uri LABEL prints where this machine's apt gets the archive with that label.
+apt_uri() {
+  # shellcheck disable=SC2016
+  apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p
+}
+
+# The mirror, the proxy and the checks on an index's date follow this machine's apt. Where that knows no Debian
+# mirror, mmdebstrap takes its default.
+bootstrap_debian() {
+  local mirror setting options=() container log=$cache/images/debian_$1.log
+  [[ -z $(engine_id "$2") ]] || return 0
+  say "bootstrapping Debian $1"
+  mirror=$(apt_uri Debian)
+  while read -r setting; do options+=("--aptopt=$setting"); done < <(apt-config dump --no-empty \
+    Acquire::Check-Valid-Until Acquire::Check-Date Acquire::http::Proxy Acquire::https::Proxy)
+  container=$(buildah from scratch) || return
+  # shellcheck disable=SC2064
+  trap "buildah rm $container >/dev/null" EXIT
+  mmdebstrap --variant=apt --mode=root --format=directory "${options[@]}" --dpkgopt=force-unsafe-io \
+    --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-include=/usr/share/doc/*/copyright' \
+    --dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
+    "$1" "$(buildah mount "$container")" ${mirror:+"$mirror"} >"$log" 2>&1 || {
+    tail -n 30 "$log"
+    die "cannot bootstrap Debian $1: see $log"
+  }
+  buildah config --env PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin "$container"
+  buildah commit --quiet --format docker "$container" "$2" >/dev/null
+}
+
+engine_build() {
+  local args=("${@:4}")
+  buildah bud --format docker --isolation chroot --pull-never --tag "$1" --file "$2" "${args[@]/#/--build-arg=}" "$3"
+}
+
+engine_run() (
+  container=$(buildah from --pull-never --name "windlass-run-$BASHPID-$RANDOM" "$1")
+  trap 'buildah rm "$container" >/dev/null' EXIT
+  unshare --net buildah run --isolation chroot --terminal=false "$container" -- "${@:2}"
+)
+
+engine_save() { buildah push --quiet "$1" "docker-archive:$2:$1"; }
+
+engine_remove() { buildah rmi "$1"; }

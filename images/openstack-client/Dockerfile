@@ -1,0 +1,10 @@
+ARG PARENT=localhost/windlass/openstack-base:2025.1
+FROM ${PARENT}
+# The client's version in the release on the tag.
+ARG VERSION=7.4
+RUN add-user openstack 10005 \
+ && install-packages python3-openstackclient \
+ && check-version python3-openstackclient "$VERSION"
+USER 10005:10005
+ENTRYPOINT ["tini", "--"]
+CMD ["openstack", "--help"]
