@@ -38,7 +38,7 @@ package common
 	// Make an Ingress. Turn it off to route to the Service yourself.
 	createIngress: *true | bool
 	// Annotations for the Ingress.
-	annotations?: [string]: string @format(annotations)
+	annotations?: {[string]: string} @format(annotations)
 	// TLS Secret to serve for this host, in place of an issued certificate.
 	externalCertificateSecretRef?: #Reference
 }

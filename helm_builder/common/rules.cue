@@ -1,0 +1,120 @@
+package common
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Rules that span fields, for the kinds' rules.cue. Each takes parts of a valid, defaulted spec and yields findings.
+// The value of an option can be of any type here; a rule passes over one that it cannot read.
+
+// The places where a config block sets an option to a whole number, and the number that counts.
+#NumberOption: {
+	config!: _
+	// In lower case.
+	section!: string
+	// A pattern for the option's name.
+	name!: string
+	fallback: *0 | int
+
+	found: [
+		for s, options in config if strings.ToLower(s) == section
+		for o, v in options if o =~ name
+		for number in [
+			if (v & int) != _|_ {v},
+			if (v & string) != _|_ if v =~ "^ *[-+]?[0-9]{1,18} *$" {strconv.Atoi(strings.TrimSpace(v))},
+		] {path: [s, o], value: number},
+	]
+	value: [for f in found {f.value}, fallback][0]
+}
+
+// An even number of members outlasts no more failures than one fewer.
+#QuorumRule: {
+	replicas!: int
+	at!: [...string]
+
+	findings: [if mod(replicas, 2) == 0 {
+		severity: "warning"
+		path:     at
+		cause:    "\(replicas) members keep their quorum through no more failures than \(replicas-1)"
+		remedy:   "Use an odd number."
+	}]
+}
+
+// What a service's config must respect of its database.
+#DatabaseRules: {
+	api!:      _
+	database!: _
+	// The service's config block, and the name of its field in the spec.
+	serviceConfig!: _
+	configField!:   string
+
+	let poolSize = (#NumberOption & {config: serviceConfig, section: "database", name: "^max_pool_size$", fallback: #Pool.max_pool_size}).value
+	let overflow = (#NumberOption & {config: serviceConfig, section: "database", name: "^max_overflow$", fallback: #Pool.max_overflow}).value
+	let recycleTimes = (#NumberOption & {config: serviceConfig, section: "database", name: "^connection_recycle_time$"}).found
+	let limit = (#NumberOption & {config: [if database.mysqlConfig != _|_ {database.mysqlConfig}, {}][0], section: "mysqld", name: "^max[-_]connections$", fallback: #MaxConnections}).value
+
+	// A rollout runs one more pod.
+	let needed = (api.replicas + 1) * api.wsgiProcesses * (poolSize + overflow)
+
+	findings: [
+		for f in (#QuorumRule & {replicas: database.replicas, at: ["spec", "database", "replicas"]}).findings {f},
+		if needed > limit {
+			severity: "warning"
+			path: ["spec", "api", "replicas"]
+			cause:  "the API can open \(needed) database connections ((\(api.replicas) replicas + 1 in a rollout) x \(api.wsgiProcesses) processes x \(poolSize+overflow) in each pool), and the database accepts \(limit)"
+			remedy: "Raise database.mysqlConfig.mysqld.max_connections, or lower api.replicas, api.wsgiProcesses or the pool."
+		},
+		for f in recycleTimes if f.value >= database.timeoutClient {
+			severity: "warning"
+			path: ["spec", configField, for name in f.path {name}]
+			cause:  "\(f.value) is not below database.timeoutClient (\(database.timeoutClient)), so the proxy closes connections that are still in the pool"
+			remedy: "Lower it, or raise database.timeoutClient."
+		},
+	]
+}
+
+// Settings of an API that will not do what they seem to.
+#APIRules: {
+	api!:           _
+	targetRelease!: string
+
+	findings: [
+		if api.image != _|_ if !strings.Contains(api.image, targetRelease) {
+			severity: "warning"
+			path: ["spec", "api", "image"]
+			cause:  "does not name the target release, and will not follow an upgrade"
+			remedy: "Change it together with targetRelease, or replace the image of one release under images."
+		},
+		if api.internal == _|_ if api.resources != _|_
+		for name, _ in api.resources if strings.HasSuffix(name, "-internal") {
+			severity: "warning"
+			path: ["spec", "api", "resources", name]
+			cause:  "has no effect: the container runs only with api.internal"
+			remedy: "Remove it, or set api.internal."
+		},
+	]
+}
+
+// Options that windlass reads from the spec, and that a Secret therefore cannot set.
+#NotFromSecretsRule: {
+	// The list of #ConfigSecret, and the name of its field in the spec.
+	secrets!:      _
+	secretsField!: string
+	// As /SECTION/OPTION, with the section in lower case.
+	options!: [...string]
+	reason!: string
+	advice!: string
+
+	findings: [
+		for i, secret in secrets
+		for j, item in secret.items
+		let parts = strings.Split(item.path, "/")
+		for option in options if option == "/\(strings.ToLower(parts[1]))/\(parts[2])" {
+			severity: "error"
+			path: ["spec", secretsField, "[\(i)]", "items", "[\(j)]", "path"]
+			cause:  "\(option) cannot come from a Secret, because \(reason)"
+			remedy: advice
+		},
+	]
+}

@@ -1,0 +1,111 @@
+// Package schema reads a kind's spec.cue into a plain tree, from which come its validation, its defaults and its CRD.
+//
+// A spec is written in a small part of CUE, the part that a structural CRD can express:
+//
+//	x!: T          required
+//	x?: T          optional
+//	x: *d | T      d when left out
+//	x: {...}       {} when left out, and so its fields get their defaults
+//	[string]: T    a map
+//	[...T]         a list
+//
+// T is a definition, a struct (which may embed definitions), _, bool, int with bounds, int | string, a choice of
+// strings, or string with =~ and strings.MaxRunes. A doc comment is a description. These attributes stand on a field
+// or on a definition:
+//
+//	@hint(text)      the remedy for a string that fails its pattern
+//	@format(name)    a check written in Go; see formats
+//	@oneOf(a, b)     exactly one of these fields is set
+//	@uniqueBy(a, b)  no two items of the list share the value of either field
+//	@unused(reason)  accepted, with a warning that it has no effect
+//
+// Checks that span fields go into rules.cue beside the spec: given spec, it yields findings.
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"cuelang.org/go/cue"
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/windlass-operator/windlass/internal/cueload"
+)
+
+// Version is the API version of every kind.
+const Version = "v1"
+
+// Kind is one kind of resource. It does not change after Load, and is safe for concurrent use.
+type Kind struct {
+	Group, Name, Plural string
+	// Singleton says that a namespace holds at most one.
+	Singleton bool
+	// MaxNameLength leaves room for the suffixes in the names of the resource's objects.
+	MaxNameLength int
+	// Dir is the folder that the kind was loaded from.
+	Dir string
+	// Spec describes the resource's spec. Its Doc describes the kind.
+	Spec *Node
+
+	fsys     fs.FS
+	hasRules bool
+}
+
+// GVK returns the kind's group, version and name.
+func (k *Kind) GVK() runtimeschema.GroupVersionKind {
+	return runtimeschema.GroupVersionKind{Group: k.Group, Version: Version, Kind: k.Name}
+}
+
+// Dirs returns every folder that holds a kind: first the charts, then the kinds with no chart.
+func Dirs(fsys fs.FS) ([]string, error) {
+	var dirs []string
+	for _, pattern := range []string{"charts/*/spec.cue", "helm_builder/kinds/*/spec.cue"} {
+		names, err := fs.Glob(fsys, pattern)
+		if err != nil {
+			return nil, fmt.Errorf("find %s: %w", pattern, err)
+		}
+		for _, name := range names {
+			dirs = append(dirs, path.Dir(name))
+		}
+	}
+	return dirs, nil
+}
+
+// Load reads the kind in dir, such as "charts/keystone". The kind keeps fsys, to read its rules from.
+func Load(fsys fs.FS, dir string) (*Kind, error) {
+	value, err := cueload.File(fsys, path.Join(dir, "spec.cue"))
+	if err != nil {
+		return nil, err
+	}
+	var header struct {
+		Group         string `json:"group"`
+		Name          string `json:"name"`
+		Singleton     bool   `json:"singleton"`
+		MaxNameLength int    `json:"maxNameLength"`
+	}
+	if err := value.LookupPath(cue.ParsePath("kind")).Decode(&header); err != nil {
+		return nil, fmt.Errorf("read the kind in %s: %w", dir, err)
+	}
+	spec, err := readSpec(value.BuildInstance())
+	if err != nil {
+		return nil, fmt.Errorf("read the spec in %s: %w", dir, err)
+	}
+	_, err = fs.Stat(fsys, path.Join(dir, rulesFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("look for the rules in %s: %w", dir, err)
+	}
+	return &Kind{
+		Group:         header.Group,
+		Name:          header.Name,
+		Plural:        strings.ToLower(header.Name) + "s",
+		Singleton:     header.Singleton,
+		MaxNameLength: header.MaxNameLength,
+		Dir:           dir,
+		Spec:          spec,
+		fsys:          fsys,
+		hasRules:      err == nil,
+	}, nil
+}

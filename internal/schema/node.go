@@ -1,0 +1,125 @@
+package schema
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Type is what a value must be.
+type Type string
+
+// The types.
+const (
+	Any         Type = "any"
+	Bool        Type = "boolean"
+	Int         Type = "integer"
+	String      Type = "string"
+	IntOrString Type = "integer or string"
+	List        Type = "list"
+	Map         Type = "map"
+	Object      Type = "object"
+)
+
+// Node describes one value. Nodes share their children, so none may be changed.
+type Node struct {
+	Type Type
+	// Doc is the doc comment, on one line.
+	Doc string
+	// Definition names the CUE definition that the value refers to, with no '#'. It is empty for one written in place.
+	Definition string
+	// Default is a JSON-like value, or nil when there is none.
+	Default any
+
+	// Fields are those of an Object, in the order of the source.
+	Fields []Field
+	// Embeds are the structs that some of those fields come from.
+	Embeds []*Node
+	// Elem describes the items of a List and the values of a Map.
+	Elem *Node
+
+	Enum     []string
+	Min, Max *int64
+	Pattern  *regexp.Regexp
+	MaxRunes *int64
+
+	// The attributes, which the package comment explains.
+	Hint, Unused             string
+	Formats, OneOf, UniqueBy []string
+}
+
+// Field is a named member of an Object.
+type Field struct {
+	*Node
+	Name     string
+	Required bool
+}
+
+// Field returns the field of that name.
+func (n *Node) Field(name string) (Field, bool) {
+	i := slices.IndexFunc(n.Fields, func(f Field) bool { return f.Name == name })
+	if i < 0 {
+		return Field{}, false
+	}
+	return n.Fields[i], true
+}
+
+// Required returns the names of the fields that must be given.
+func (n *Node) Required() []string {
+	var names []string
+	for _, field := range n.Fields {
+		if field.Required {
+			names = append(names, field.Name)
+		}
+	}
+	return names
+}
+
+// Description is the doc comment, with what the attributes add to it.
+func (n *Node) Description() string {
+	text := n.Doc
+	if len(n.OneOf) > 0 {
+		text += " Set exactly one of " + enumerate(n.OneOf, "and") + "."
+	}
+	if len(n.UniqueBy) > 0 {
+		text += " No two items may have the same " + enumerate(n.UniqueBy, "or") + "."
+	}
+	if n.Unused != "" {
+		text += " Has no effect: " + n.Unused + "."
+	}
+	return strings.TrimSpace(text)
+}
+
+func (n *Node) names() []string {
+	names := make([]string, len(n.Fields))
+	for i, field := range n.Fields {
+		names[i] = field.Name
+	}
+	return names
+}
+
+// isSection reports whether n holds the options of a config file's section.
+func (n *Node) isSection() bool { return n.Type == Map && n.Elem.Type == Any }
+
+// holdsSections reports whether n stands for a whole config file.
+func (n *Node) holdsSections() bool {
+	return n.Type == Map && n.Elem.isSection() || n.allFields((*Node).isSection)
+}
+
+// holdsContainers reports whether the fields of n are named after containers.
+func (n *Node) holdsContainers() bool {
+	return n.allFields(func(field *Node) bool { return slices.Contains(field.Formats, "resources") })
+}
+
+func (n *Node) allFields(test func(*Node) bool) bool {
+	return len(n.Fields) > 0 && !slices.ContainsFunc(n.Fields, func(f Field) bool { return !test(f.Node) })
+}
+
+// enumerate joins words as a sentence does: "a, b and c".
+func enumerate(words []string, conjunction string) string {
+	last := len(words) - 1
+	if last < 1 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+}

@@ -1,0 +1,41 @@
+package schema
+
+import (
+	"fmt"
+	"path"
+
+	"cuelang.org/go/cue"
+
+	"github.com/windlass-operator/windlass/internal/cueload"
+	"github.com/windlass-operator/windlass/internal/finding"
+)
+
+const rulesFile = "rules.cue"
+
+// ruleFindings refuses the spec when the rules themselves fail, since one of them might have refused it.
+func (k *Kind) ruleFindings(spec map[string]any) finding.List {
+	findings, err := k.evaluateRules(spec)
+	if err != nil {
+		// CUE's own message can quote the values of options.
+		return refuse(finding.Path{"spec"}, "could not be checked against "+path.Join(k.Dir, rulesFile),
+			"The fault is in those rules, not in the resource; please report it.")
+	}
+	return findings
+}
+
+// evaluateRules loads the rules anew each time, because a CUE context keeps every spec that it has seen.
+func (k *Kind) evaluateRules(spec map[string]any) (finding.List, error) {
+	rules, err := cueload.File(k.fsys, path.Join(k.Dir, rulesFile))
+	if err != nil {
+		return nil, err
+	}
+	var findings finding.List
+	result := rules.FillPath(cue.ParsePath("spec"), spec).LookupPath(cue.ParsePath("findings"))
+	if err := result.Validate(cue.Concrete(true)); err != nil {
+		return nil, fmt.Errorf("evaluate the findings: %w", err)
+	}
+	if err := result.Decode(&findings); err != nil {
+		return nil, fmt.Errorf("decode the findings: %w", err)
+	}
+	return findings, nil
+}

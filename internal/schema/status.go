@@ -1,0 +1,54 @@
+package schema
+
+import apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+// statusProps describes the status, which is the same for every kind.
+func statusProps() props {
+	return props{
+		Type:        "object",
+		Description: "What the operator has seen and done.",
+		Properties: map[string]props{
+			"phase":              text("Where the resource stands, in one word. Updated means that the spec is rolled out."),
+			"observedGeneration": generation("The metadata.generation that this status describes."),
+			"installedRelease":   text("The release that is fully installed. It differs from the target during an upgrade."),
+			"warnings": {
+				Type:        "array",
+				Description: "What is doubtful in the spec but does not stop it, each with the path of its field.",
+				Items:       &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &props{Type: "string"}},
+			},
+			"conditions": {
+				Type:         "array",
+				Description:  "The state in detail. Wait for Ready; its message names what is missing.",
+				XListType:    new("map"),
+				XListMapKeys: []string{"type"},
+				Items:        &apiextensionsv1.JSONSchemaPropsOrArray{Schema: conditionProps()},
+			},
+		},
+	}
+}
+
+func conditionProps() *props {
+	return &props{
+		Type:     "object",
+		Required: []string{"type", "status"},
+		Properties: map[string]props{
+			"type":               text("What the condition is about, such as Ready or Converged."),
+			"status":             text("True, False or Unknown."),
+			"reason":             text("The cause in one word, for programs."),
+			"message":            text("The cause in full, for people."),
+			"observedGeneration": generation("The metadata.generation that this condition describes."),
+			"lastTransitionTime": timestamp("When the status last changed."),
+			"lastUpdateTime":     timestamp("When anything in the condition last changed."),
+		},
+	}
+}
+
+func text(description string) props { return props{Type: "string", Description: description} }
+
+func generation(description string) props {
+	return props{Type: "integer", Format: "int64", Description: description}
+}
+
+func timestamp(description string) props {
+	return props{Type: "string", Format: "date-time", Description: description}
+}
