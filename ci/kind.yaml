@@ -1,0 +1,17 @@
+# ci/cluster appends a worker for each node beyond the first, so "nodes" stays last.
+kind: Cluster
+apiVersion: kind.x-k8s.io/v1alpha4
+kubeadmConfigPatches:
+  # Some distributions enable this plugin, and it asks more of the operator's RBAC.
+  - |
+    kind: ClusterConfiguration
+    apiServer:
+      extraArgs:
+        enable-admission-plugins: NodeRestriction,OwnerReferencesPermissionEnforcement
+  # Every node takes workloads, as with the namespaces provider.
+  - |
+    kind: InitConfiguration
+    nodeRegistration:
+      taints: []
+nodes:
+  - role: control-plane
