@@ -1,0 +1,90 @@
+{{- $read := "[get, list, watch]" }}
+{{- $manage := "[get, list, watch, create, update, patch, delete]" -}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ .Release.Name }}
+  labels: {{- include "operator.labels" . | nindent 4 }}
+rules:
+  # What the charts render.
+  - apiGroups: [""]
+    resources: [configmaps, secrets, services]
+    verbs: {{ $manage }}
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets]
+    verbs: {{ $manage }}
+  - apiGroups: [batch]
+    resources: [cronjobs, jobs]
+    verbs: {{ $manage }}
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: {{ $manage }}
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: {{ $manage }}
+  - apiGroups: [cert-manager.io]
+    resources: [certificates]
+    verbs: {{ $manage }}
+  - apiGroups: [infra.yaook.cloud]
+    resources: [memcachedservices, mysqlservices, mysqlusers]
+    verbs: {{ $manage }}
+
+  # What it reconciles. An owner reference that blocks deletion takes the right to update the owner's finalizers.
+  - apiGroups: [yaook.cloud]
+    resources: [keystonedeployments]
+    verbs: [get, list, watch, update, patch]
+  - apiGroups: [yaook.cloud]
+    resources: [keystonedeployments/status]
+    verbs: [update, patch]
+  - apiGroups: [yaook.cloud]
+    resources: [keystonedeployments/finalizers]
+    verbs: [update]
+  - apiGroups: [infra.yaook.cloud]
+    resources: [memcachedservices/status, mysqlservices/status, mysqlusers/status]
+    verbs: [update, patch]
+  - apiGroups: [infra.yaook.cloud]
+    resources: [memcachedservices/finalizers, mysqlservices/finalizers, mysqlusers/finalizers]
+    verbs: [update]
+
+  # What it reads to name the cause of a wait or a failure, and how it reports that.
+  - apiGroups: [""]
+    resources: [nodes, persistentvolumeclaims, pods]
+    verbs: {{ $read }}
+  - apiGroups: [""]
+    resources: [namespaces, pods/log]
+    verbs: [get]
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: {{ $read }}
+  - apiGroups: [cert-manager.io]
+    resources: [issuers]
+    verbs: {{ $read }}
+  - apiGroups: ["", events.k8s.io]
+    resources: [events]
+    verbs: [create, patch]
+
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: {{ $read }}
+  {{- if not .Values.skipCRDs }}
+  # Names can restrict "create" only because server-side apply has the name in its request's path.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames:
+      - keystonedeployments.yaook.cloud
+      - memcachedservices.infra.yaook.cloud
+      - mysqlservices.infra.yaook.cloud
+      - mysqlusers.infra.yaook.cloud
+    verbs: [create, patch]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ .Release.Name }}
+  labels: {{- include "operator.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ .Release.Name }}
+subjects: {{- include "operator.subjects" . | nindent 2 }}

@@ -1,0 +1,55 @@
+# The prefix of every image's name: the operator's own, and those of the services that it runs.
+imageRegistry: localhost/windlass
+
+image:
+  # The operator's whole image reference, with a tag or a digest. Empty means <imageRegistry>/windlass:<appVersion>.
+  reference: ""
+  pullPolicy: IfNotPresent
+
+# For the operator's own pod, as [{name: my-secret}].
+imagePullSecrets: []
+
+# One replica leads and the others stand by.
+replicas: 1
+
+# The cluster's DNS domain, which goes into certificates and addresses.
+clusterDomain: cluster.local
+
+# debug, info, warn or error.
+logLevel: info
+
+# Leave the CRDs to someone else. The operator then has no right to write them.
+skipCRDs: false
+
+# Require the node label namespace.yaook.cloud=<the resource's namespace> for every pod that the operator makes.
+namespaceTerm: false
+
+# Reconcile only in these namespaces. Empty means all. The operator's RBAC stays cluster-wide.
+namespaces: []
+
+# Reconcile only these kinds, such as [KeystoneDeployment]. Empty means all.
+kinds: []
+
+resources:
+  requests:
+    cpu: 50m
+    memory: 128Mi
+
+priorityClassName: ""
+podAnnotations: {}
+podLabels: {}
+
+# The operator needs no node label, so that it can start and report which labels are missing.
+nodeSelector: {}
+affinity: {}
+tolerations:
+  - key: operator.yaook.cloud/any
+    operator: Exists
+
+# On a platform that assigns ids itself, set runAsUser and runAsGroup to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 10000
+  runAsGroup: 10000
+  seccompProfile:
+    type: RuntimeDefault
