@@ -1,0 +1,68 @@
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.DEFAULT_GOAL := help
+MAKEFLAGS += --no-print-directory
+
+# The images need static programs. Tests compile the same way, and nothing uses -trimpath, so that all share one
+# build cache.
+export CGO_ENABLED := 0
+
+# $(call with,GROUP) begins a command that needs that group of ci/tools.
+with = PATH=$$(ci/tools $(1));
+
+.PHONY: help build bin/windlass bin/windlass-pod test lint lint-go lint-shell lint-charts generate check-generated \
+	options images demo demo-down e2e
+
+help: ## list the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
+
+build: bin/windlass ## write bin/windlass
+
+bin/windlass:
+	$(call with,go) go build -ldflags '-s -w' -o $@ ./cmd/windlass
+
+# With the commit stamped into it, this image would change with every commit.
+bin/windlass-pod:
+	$(call with,go) go build -ldflags '-s -w' -buildvcs=false -o $@ ./cmd/windlass-pod
+
+test: ## run every test that needs no pods
+	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test ./...
+
+lint: lint-shell lint-charts lint-go ## check Go, shell scripts and charts
+
+lint-go:
+	$(call with,lint) go vet -tags e2e ./...; golangci-lint run --build-tags e2e
+
+lint-shell:
+	$(call with,lint) find .ci ci charts images -type f -exec awk \
+		'/^#!.*[\/ ](ba)?sh$$|^# shellcheck shell=/ { print FILENAME } { nextfile }' {} + | xargs shellcheck -x
+
+lint-charts:
+	$(call with,lint) for chart in $(patsubst %/Chart.yaml,%,$(wildcard charts/*/Chart.yaml)); do \
+		values=$$chart/ci/values.yaml; [[ -e $$values ]] || values=/dev/null; \
+		helm lint --quiet -f "$$values" "$$chart"; \
+	done
+
+generate: ## write the CRDs, the values schemas and the API reference from their CUE
+	$(call with,go) go run ./helm_builder/generate
+
+check-generated: ## fail if `make generate` would change a file
+	$(call with,go) go run ./helm_builder/generate --check
+
+options: ## write the oslo.config option schemas from the services' images
+	ci/images build keystone:2025.1 keystone:2026.2
+	$(call with,go) go run ./helm_builder/genoptions
+
+images: ## build the images, or those in IMAGES="NAME:TAG ..."
+	ci/images build $(IMAGES)
+
+demo: ## start a cluster with the operator and Keystone, and print a token
+	@ci/demo
+
+demo-down: ## remove the demo's cluster
+	@ci/cluster down
+
+e2e: ## run SCENARIO=name on real pods; KEEP=1 keeps its cluster
+	@ci/lib/e2e "$$SCENARIO"
+
+export SCENARIO KEEP
