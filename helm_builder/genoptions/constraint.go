@@ -1,0 +1,124 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"cuelang.org/go/cue/literal"
+
+	"github.com/windlass-operator/windlass/internal/configfile/schema"
+)
+
+// osloType is an instance of a class in oslo_config.types.
+type osloType struct {
+	Class                      string
+	Item                       *osloType
+	Min, Max                   json.Number
+	Choices                    []json.RawMessage
+	Regex                      string
+	MaxLength                  int
+	Schemes                    []string
+	IgnoreCase, Bounds, Quotes bool
+}
+
+// option gives the type and the constraint of one value. It fails for a type that windlass cannot write exactly.
+func (t osloType) option() (schema.Option, error) {
+	if t.Bounds || t.Quotes {
+		return schema.Option{}, fmt.Errorf("a %s with bounds or quotes is not supported", t.Class)
+	}
+	switch t.Class {
+	case "Boolean":
+		return schema.Option{Type: schema.Bool, Constraint: "bool"}, nil
+	case "Integer", "Port":
+		return t.number(schema.Int, "int"), nil
+	case "Float":
+		return t.number(schema.Float, "number"), nil
+	case "String", "MultiString", "URI", "IPAddress", "Hostname", "HostAddress", "HostDomain":
+		return t.text()
+	case "Dict":
+		if t.Item.Class == "String" {
+			return schema.Option{Type: schema.Dict, Constraint: "string"}, nil
+		}
+		if t.Item.Class == "List" && t.Item.Bounds {
+			return schema.Option{Type: schema.DictOfLists, Constraint: "string"}, nil
+		}
+	}
+	return schema.Option{}, fmt.Errorf("this kind of %s is not supported", t.Class)
+}
+
+// limits gathers the parts of a constraint, each in CUE and in words.
+type limits struct{ terms, words []string }
+
+func (l *limits) add(term, words string) {
+	l.terms, l.words = append(l.terms, term), append(l.words, words)
+}
+
+func (l *limits) match(pattern, words string) { l.add("=~"+literal.String.Quote(pattern), words) }
+
+func (l *limits) option(kind schema.Type, base string) schema.Option {
+	constraint := strings.Join(append([]string{base}, l.terms...), " & ")
+	return schema.Option{Type: kind, Constraint: constraint, Want: strings.Join(l.words, " and ")}
+}
+
+func (t osloType) number(kind schema.Type, base string) schema.Option {
+	var l limits
+	if t.Min != "" {
+		l.add(">="+t.Min.String(), "at least "+t.Min.String())
+	}
+	if t.Max != "" {
+		l.add("<="+t.Max.String(), "at most "+t.Max.String())
+	}
+	t.addChoices(&l)
+	return l.option(kind, base)
+}
+
+func (t osloType) text() (schema.Option, error) {
+	var l limits
+	switch {
+	case len(t.Schemes) > 0:
+		l.match(`^(?i:`+strings.Join(t.Schemes, "|")+`)://[^/?#\s]`, "a URL with the scheme "+strings.Join(t.Schemes, " or "))
+	case t.Class == "URI":
+		l.match(`^[A-Za-z][-+.A-Za-z0-9]*://[^/?#\s]`, "a URL with a scheme and a host")
+	case t.Class == "IPAddress":
+		l.match(`^[0-9A-Fa-f:.]+$`, "an IP address")
+	case strings.HasPrefix(t.Class, "Host"):
+		l.match(`^[-\w:.]+$`, "a host name or an IP address")
+	case t.Regex != "":
+		if _, err := regexp.Compile(t.Regex); err != nil {
+			return schema.Option{}, err
+		}
+		l.match(t.flags()+t.Regex, "text that matches "+t.Regex)
+	}
+	if t.MaxLength > 0 {
+		// Go's patterns repeat at most 1000 times, so the length is checked by a builtin.
+		l.add(fmt.Sprintf("strings.MaxRunes(%d)", t.MaxLength), fmt.Sprintf("at most %d characters long", t.MaxLength))
+	}
+	t.addChoices(&l)
+	return l.option(schema.String, "string"), nil
+}
+
+func (t osloType) flags() string {
+	if t.IgnoreCase {
+		return "(?i)"
+	}
+	return ""
+}
+
+func (t osloType) addChoices(l *limits) {
+	if len(t.Choices) == 0 {
+		return
+	}
+	var literals, patterns []string
+	for _, choice := range t.Choices {
+		literals = append(literals, string(choice))
+		patterns = append(patterns, regexp.QuoteMeta(strings.Trim(string(choice), `"`)))
+	}
+	words := "one of " + strings.Join(literals, ", ")
+	if t.IgnoreCase {
+		l.match(t.flags()+"^("+strings.Join(patterns, "|")+")$", words)
+	} else {
+		l.add("("+strings.Join(literals, " | ")+")", words)
+	}
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/windlass-operator/windlass/internal/configfile/schema"
+)
+
+// union accepts whatever either release accepts, and calls deprecated only what the older one does.
+func union(older, newer *schema.Schema) *schema.Schema {
+	s := schema.New()
+	maps.Copy(s.Options, older.Options)
+	for key, option := range newer.Options {
+		if old, known := older.Options[key]; known {
+			option = widen(old, option)
+		}
+		// One entry for both names keeps either from getting round a value that is set under the other.
+		for _, name := range option.Was {
+			_, before := older.Options[name]
+			if _, after := newer.Options[name]; before && !after {
+				delete(s.Options, name)
+				option.Unsettled = true
+			}
+		}
+		s.Options[key] = option
+	}
+	maps.Copy(s.Rules, newer.Rules)
+	maps.Copy(s.Rules, older.Rules)
+	return s
+}
+
+// widen takes the newer type where the two differ, since a value can be written in only one way.
+func widen(old, option schema.Option) schema.Option {
+	switch {
+	case old.Type != option.Type || old.Constraint == option.Constraint || option.Want == "":
+	case old.Want == "":
+		option.Constraint, option.Want = old.Constraint, ""
+	default:
+		option.Constraint = "(" + old.Constraint + ") | (" + option.Constraint + ")"
+		option.Want = old.Want + ", or " + option.Want
+	}
+	option.Secret = option.Secret || old.Secret
+	option.Deprecated = old.Deprecated
+	option.Was = distinct(old.Was, option.Was)
+	return option
+}
+
+// noteRemovals records in current the names that it no longer knows.
+func noteRemovals(current, previous *schema.Schema) {
+	options := func(s *schema.Schema) map[string]string {
+		return names(s.Options, func(o schema.Option) []string { return o.Was })
+	}
+	rules := func(s *schema.Schema) map[string]string {
+		return names(s.Rules, func(r schema.Rule) []string { return []string{r.Was} })
+	}
+	current.Removed = removals(options(current), previous.Removed, options(previous))
+	current.RemovedRules = removals(rules(current), previous.RemovedRules, rules(previous))
+}
+
+// names maps each name that a release reads to the present name.
+func names[T any](entries map[string]T, oldNames func(T) []string) map[string]string {
+	present := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		for _, name := range oldNames(entries[key]) {
+			if _, taken := present[name]; !taken && name != "" {
+				present[name] = key
+			}
+		}
+		present[key] = key
+	}
+	return present
+}
+
+func removals(known map[string]string, earlier ...map[string]string) map[string]string {
+	removed := map[string]string{}
+	for _, names := range earlier {
+		for name, successor := range names {
+			if known[name] == "" {
+				removed[name] = known[successor]
+			}
+		}
+	}
+	return removed
+}

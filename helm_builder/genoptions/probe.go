@@ -1,0 +1,102 @@
+package main
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/windlass-operator/windlass/internal/configfile/policy"
+	"github.com/windlass-operator/windlass/internal/configfile/schema"
+)
+
+//go:embed probe.py
+var probeScript string
+
+// report is what probe.py prints.
+type report struct {
+	Groups map[string]struct{ Opts []reportedOption }
+	Rules  []reportedRule
+}
+
+type reportedOption struct {
+	Dest                  string
+	Type                  osloType
+	Multi, Preset, Secret bool
+	Deprecated            bool                           `json:"deprecated_for_removal"`
+	OldNames              []struct{ Group, Name string } `json:"deprecated_opts"`
+}
+
+type reportedRule struct {
+	Name, Check, Was string
+	Deprecated       bool
+}
+
+func probe(src source, image string) (report, error) {
+	args := append([]string{"run", image, "python3", "-c", probeScript, src.PolicyNamespace}, src.Namespaces...)
+	var stderr bytes.Buffer
+	command := exec.Command("ci/images", args...)
+	command.Stderr = &stderr
+	output, err := command.Output()
+	if err != nil {
+		return report{}, fmt.Errorf("%w\n%s", err, &stderr)
+	}
+	var found report
+	err = json.Unmarshal(output, &found)
+	return found, err
+}
+
+func (r report) schema() (*schema.Schema, error) {
+	s := schema.New()
+	for group, content := range r.Groups {
+		if strings.Contains(group, ".") {
+			return nil, fmt.Errorf("section %s: a dot in its name is not supported", group)
+		}
+		for _, reported := range content.Opts {
+			key := schema.Section(group) + "." + reported.Dest
+			option, err := reported.option(key)
+			if err != nil {
+				return nil, fmt.Errorf("option %s: %w", key, err)
+			}
+			s.Options[key] = option
+		}
+	}
+	for _, reported := range r.Rules {
+		uses, err := policy.References(reported.Check)
+		if err != nil {
+			return nil, fmt.Errorf("rule %s: %w", reported.Name, err)
+		}
+		rule := schema.Rule{Uses: uses, Deprecated: reported.Deprecated}
+		if reported.Was != reported.Name {
+			rule.Was = reported.Was
+		}
+		s.Rules[reported.Name] = rule
+	}
+	return s, nil
+}
+
+func (r reportedOption) option(key string) (schema.Option, error) {
+	item, shape := r.Type, schema.Single
+	switch {
+	case r.Multi:
+		shape = schema.Multi
+	case item.Class == "List" && !item.Bounds:
+		item, shape = *item.Item, schema.List
+	}
+	option, err := item.option()
+	option.Shape, option.Secret, option.Deprecated, option.Preset = shape, r.Secret, r.Deprecated, r.Multi && r.Preset
+	for _, old := range r.OldNames {
+		if name := schema.Section(old.Group) + "." + old.Name; name != key {
+			option.Was = append(option.Was, name)
+		}
+	}
+	option.Was = distinct(option.Was)
+	return option, err
+}
+
+func distinct(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}

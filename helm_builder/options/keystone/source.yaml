@@ -1,0 +1,9 @@
+# What `go run ./helm_builder/genoptions` makes the schemas in this folder from.
+namespaces: [keystone, oslo.cache, oslo.db, oslo.log, oslo.messaging, oslo.middleware, oslo.policy, osprofiler]
+policyNamespace: keystone
+# Oldest first. A release with no image gets the union of its neighbours.
+releases:
+  - {name: "2025.1", image: "keystone:2025.1"}
+  - {name: "2025.2", neighbours: ["2025.1", "2026.2"]}
+  - {name: "2026.1", neighbours: ["2025.1", "2026.2"]}
+  - {name: "2026.2", image: "keystone:2026.2"}
