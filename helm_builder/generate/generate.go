@@ -50,9 +50,7 @@ func (f files) addKind(kind *schema.Kind) error {
 	if !strings.HasPrefix(kind.Dir, "charts/") {
 		return nil
 	}
-	if f[path.Join(kind.Dir, "values.yaml")], err = valuesYAML(kind); err != nil {
-		return err
-	}
+	f[path.Join(kind.Dir, "values.yaml")] = valuesYAML(kind)
 	f[path.Join(kind.Dir, "values.schema.json")], err = valuesSchema(kind)
 	return err
 }

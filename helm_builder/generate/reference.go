@@ -18,7 +18,7 @@ counts as left out. A field that has no effect is accepted with a warning, so th
 
 // page writes the API reference, with one table for each kind and for each block that has a name.
 type page struct {
-	strings.Builder
+	text strings.Builder
 	// blocks holds the named blocks that a table has linked to.
 	blocks map[string]*schema.Node
 }
@@ -46,10 +46,10 @@ func reference(kinds []*schema.Kind) []byte {
 		p.table(p.blocks[name])
 	}
 	p.status(kinds[0])
-	return []byte(p.String())
+	return []byte(p.text.String())
 }
 
-func (p *page) printf(format string, args ...any) { p.WriteString(fmt.Sprintf(format, args...)) }
+func (p *page) printf(format string, args ...any) { fmt.Fprintf(&p.text, format, args...) }
 
 // collect finds the named blocks below node.
 func (p *page) collect(node *schema.Node) {
@@ -142,17 +142,13 @@ func typeOf(node *schema.Node) string {
 }
 
 func defaultOf(field schema.Field) string {
-	switch value := field.Default.(type) {
-	case nil:
-		if field.Required {
-			return "required"
-		}
+	switch {
+	case field.Required:
+		return "required"
+	case field.Default == nil:
 		return ""
-	case map[string]any:
-		return "`{}`"
-	default:
-		return fmt.Sprintf("`%v`", value)
 	}
+	return "`" + string(field.DefaultJSON()) + "`"
 }
 
 func link(name string) string { return fmt.Sprintf("[%s](#%s)", name, strings.ToLower(name)) }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -10,38 +9,31 @@ import (
 
 // valuesYAML writes the defaults that Helm can merge under a spec. Those inside an optional block or a list are left
 // out, since writing them would turn the block on.
-func valuesYAML(kind *schema.Kind) ([]byte, error) {
-	lines, err := valueLines(kind.Spec, "")
+func valuesYAML(kind *schema.Kind) []byte {
+	lines := valueLines(kind.Spec, "")
 	header := fmt.Sprintf("# %s\n# The values are the spec of a %s. These are its defaults; docs/api.md has every field.\n\n",
 		notice, kind.Name)
-	return []byte(header + strings.Join(lines, "\n") + "\n"), err
+	return []byte(header + strings.Join(lines, "\n") + "\n")
 }
 
-func valueLines(node *schema.Node, indent string) ([]string, error) {
+func valueLines(node *schema.Node, indent string) []string {
 	var lines []string
 	for _, field := range node.Fields {
 		if field.Default == nil && !field.Required {
 			continue
 		}
-		body, err := valueLines(field.Node, indent+"  ")
-		if err != nil {
-			return nil, err
-		}
+		body := valueLines(field.Node, indent+"  ")
 		key := indent + field.Name + ":"
 		if len(body) == 0 {
 			if field.Default == nil {
 				continue
 			}
-			value, err := json.Marshal(field.Default)
-			if err != nil {
-				return nil, fmt.Errorf("write the default of %s: %w", field.Name, err)
-			}
-			key += " " + string(value)
+			key += " " + string(field.DefaultJSON())
 		}
 		lines = append(lines, comment(indent, field.Description())...)
 		lines = append(append(lines, key), body...)
 	}
-	return lines, nil
+	return lines
 }
 
 func comment(indent, text string) []string {

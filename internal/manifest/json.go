@@ -13,7 +13,7 @@ import (
 // splitJSON cuts a stream of JSON values. Anything else, even if it starts with a brace, is left to the YAML reader.
 // That reader cannot stand in for this one: it knows neither streams nor all of JSON's escapes.
 func splitJSON(text []byte) ([]chunk, bool) {
-	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) || !utf8.Valid(text) {
+	if !startsAsJSON(text) || !utf8.Valid(text) {
 		return nil, false
 	}
 	var chunks []chunk
@@ -30,6 +30,8 @@ func splitJSON(text []byte) ([]chunk, bool) {
 	return nil, false
 }
 
+func startsAsJSON(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) }
+
 func (p *parser) jsonDocument(source chunk) {
 	reader := jsonReader{text: source.text, decoder: json.NewDecoder(bytes.NewReader(source.text)), line: 1}
 	reader.decoder.UseNumber()
@@ -45,13 +47,15 @@ func (p *parser) jsonDocument(source chunk) {
 type jsonReader struct {
 	text    []byte
 	decoder *json.Decoder
-	line    int
+	// line and offset are where the last token ended.
+	line   int
+	offset int64
 }
 
 func (r *jsonReader) token() (json.Token, error) {
-	start := r.decoder.InputOffset()
 	token, err := r.decoder.Token()
-	r.line += countLines(r.text[start:r.decoder.InputOffset()])
+	r.line += countLines(r.text[r.offset:r.decoder.InputOffset()])
+	r.offset = r.decoder.InputOffset()
 	return token, err
 }
 

@@ -1,6 +1,10 @@
 package manifest
 
-import "fmt"
+import (
+	"fmt"
+
+	yamlv3 "go.yaml.in/yaml/v3"
+)
 
 // The limits hold for each file. docs/manifest-files.md states them.
 const (
@@ -51,4 +55,63 @@ func (e *extent) include(member extent) {
 	e.values += member.values
 	e.bytes += member.bytes
 	e.depth = max(e.depth, member.depth+1)
+}
+
+// meter measures one document. It never expands an alias, so a bomb costs no more than its text.
+type meter struct {
+	// aliased is what the aliases of the file have added so far.
+	aliased extent
+	// anchors holds the anchored values that have been read to their end.
+	anchors map[*yamlv3.Node]extent
+}
+
+// excess is a limit, and the line of the document that passes it.
+type excess struct {
+	line int
+	problem
+}
+
+func (p *parser) checkLimits(source chunk, root *yamlv3.Node) bool {
+	m := meter{aliased: p.aliased, anchors: map[*yamlv3.Node]extent{}}
+	if _, over := m.measure(root, 0); over != nil {
+		p.fail(source.lineOf(over.line), over.problem)
+		return false
+	}
+	p.aliased = m.aliased
+	return true
+}
+
+func (m *meter) measure(node *yamlv3.Node, depth int) (extent, *excess) {
+	if depth > maxDepth {
+		return extent{}, &excess{node.Line, tooDeep}
+	}
+	if node.Kind == yamlv3.AliasNode {
+		return m.alias(node, depth)
+	}
+	total := extent{values: 1, bytes: len(node.Value)}
+	for _, child := range node.Content {
+		member, over := m.measure(child, depth+1)
+		if over != nil {
+			return total, over
+		}
+		total.include(member)
+	}
+	if node.Anchor != "" {
+		m.anchors[node] = total
+	}
+	return total, nil
+}
+
+func (m *meter) alias(node *yamlv3.Node, depth int) (extent, *excess) {
+	target, complete := m.anchors[node.Alias]
+	m.aliased.include(target)
+	switch {
+	case !complete:
+		return target, &excess{node.Line, problem{"the alias stands inside its own anchor", "Write the value out."}}
+	case m.aliased.values > maxAliasValues || m.aliased.bytes > maxAliasBytes:
+		return target, &excess{node.Line, tooManyAliases}
+	case depth+target.depth > maxDepth:
+		return target, &excess{node.Line, tooDeep}
+	}
+	return target, nil
 }

@@ -50,7 +50,9 @@ func (f Fault) Error() string {
 // place is where a value stands. Members has the fields of a mapping, or the items of a list under "[0]", "[1]", ...
 type place struct {
 	line    int
-	members map[string]place
+	members members
 }
+
+type members map[string]place
 
 func indexName(i int) string { return finding.Path{}.Index(i)[0] }

@@ -85,6 +85,9 @@ func (p *parser) yamlDocument(source chunk) {
 }
 
 func (p *parser) document(source chunk, root *yamlv3.Node, toJSON func([]byte) ([]byte, error)) {
+	if !p.checkLimits(source, root) {
+		return
+	}
 	at, ok := p.inspect(source, root)
 	if !ok {
 		return

@@ -74,7 +74,8 @@ func explainSyntax(source chunk, err error) (int, problem) {
 	line = min(max(line, 1), countLines(source.text))
 	text := lineText(source.text, line)
 	switch indent := len(text) - len(strings.TrimLeft(text, " \t-")); {
-	case strings.Contains(text[:indent], "\t"):
+	// JSON may be indented with tabs, so they are not what is wrong with it.
+	case strings.Contains(text[:indent], "\t") && !startsAsJSON(source.text):
 		what = tabFault
 	case strings.HasPrefix(text, "%"):
 		what = problem{"kubectl does not read directives such as %YAML", "Remove the line."}

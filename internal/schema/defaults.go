@@ -3,17 +3,17 @@ package schema
 import "math"
 
 // Defaulted returns a copy of value as the API server would store it: unknown fields and nulls dropped, defaults filled
-// in. A value of the wrong type is copied as it is. For nil it returns the node's own default.
+// in. A value of the wrong type stays. For nil it returns the node's own default.
 func (n *Node) Defaulted(value any) any {
 	if value == nil {
 		value = n.Default
 	}
 	switch typed := value.(type) {
 	case map[string]any:
-		if n.Type == Object {
-			return n.defaultedObject(typed)
+		if n.Type == Map || n.Type == Any {
+			return n.defaultedMap(typed)
 		}
-		return n.defaultedMap(typed)
+		return n.defaultedObject(typed)
 	case []any:
 		items := make([]any, len(typed))
 		for i, item := range typed {
@@ -50,14 +50,16 @@ func (n *Node) defaultedMap(entries map[string]any) map[string]any {
 	return result
 }
 
-var anything = &Node{Type: Any}
-
 // elemOf describes the members of a value that is a container of the given type.
 func (n *Node) elemOf(container Type) *Node {
-	if n.Type == container {
+	switch n.Type {
+	case container:
 		return n.Elem
+	case Any:
+		return n
+	default:
+		return &Node{}
 	}
-	return anything
 }
 
 // wholeNumber takes 3.0 for 3, since JSON does not tell them apart.

@@ -89,7 +89,9 @@ func checkToleration(path finding.Path, object map[string]any) finding.List {
 	value, _ := object["value"].(string)
 	exists := object["operator"] == "Exists"
 	var faults finding.List
-	add := func(field, cause, remedy string) { faults = append(faults, refuse(path.Child(field), cause, remedy)...) }
+	add := func(field, cause, remedy string) {
+		faults = append(faults, refuse(path.Child(field), cause, remedy)...)
+	}
 	switch {
 	case key == "" && !exists:
 		add("key", "is required unless the operator is Exists", "Name the taint, or set operator: Exists to tolerate all.")

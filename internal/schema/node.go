@@ -90,6 +90,9 @@ func (n *Node) Description() string {
 	return strings.TrimSpace(text)
 }
 
+// DefaultJSON returns the default as JSON.
+func (n *Node) DefaultJSON() []byte { return rawJSON(n.Default).Raw }
+
 func (n *Node) names() []string {
 	names := make([]string, len(n.Fields))
 	for i, field := range n.Fields {

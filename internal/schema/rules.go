@@ -1,10 +1,13 @@
 package schema
 
 import (
+	"encoding/json"
 	"fmt"
 	"path"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	cuejson "cuelang.org/go/encoding/json"
 
 	"github.com/windlass-operator/windlass/internal/cueload"
 	"github.com/windlass-operator/windlass/internal/finding"
@@ -29,8 +32,12 @@ func (k *Kind) evaluateRules(spec map[string]any) (finding.List, error) {
 	if err != nil {
 		return nil, err
 	}
+	input, err := asCUE(spec)
+	if err != nil {
+		return nil, err
+	}
 	var findings finding.List
-	result := rules.FillPath(cue.ParsePath("spec"), spec).LookupPath(cue.ParsePath("findings"))
+	result := rules.FillPath(cue.ParsePath("spec"), input).LookupPath(cue.ParsePath("findings"))
 	if err := result.Validate(cue.Concrete(true)); err != nil {
 		return nil, fmt.Errorf("evaluate the findings: %w", err)
 	}
@@ -38,4 +45,13 @@ func (k *Kind) evaluateRules(spec map[string]any) (finding.List, error) {
 		return nil, fmt.Errorf("decode the findings: %w", err)
 	}
 	return findings, nil
+}
+
+// asCUE goes by way of JSON, because FillPath would take a nil for _ and not for null.
+func asCUE(spec map[string]any) (ast.Expr, error) {
+	data, err := json.Marshal(spec)
+	if err != nil {
+		return nil, fmt.Errorf("encode the spec: %w", err)
+	}
+	return cuejson.Extract("spec", data)
 }

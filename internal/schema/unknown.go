@@ -17,7 +17,7 @@ func (c *checker) unknownMember(path finding.Path, node *Node, name string, valu
 			Fix("%sThe containers here are %s.", didYouMean(name, names), enumerate(names, "and"))
 	case node.holdsContainers():
 		return finding.Errorf(at, "stands where the name of a container must").
-			Fix("Move it under one of %s.", enumerate(names, "and"))
+			Fix("Move it under %s.", enumerate(names, "or"))
 	case node.holdsSections() && value != nil && !Map.admits(value):
 		return outsideSection(at, names[0])
 	case node.holdsSections():
