@@ -14,9 +14,11 @@ var (
 	textAfterEnd = problem{"text follows the end of the document", `Check its indentation, or start a new document with "---".`}
 	tabFault     = problem{"the line is indented with a tab", "YAML allows only spaces there."}
 	badEscape    = problem{"a backslash in double quotes starts no known escape", "Use single quotes, or double the backslash."}
+	noBreakSpace = problem{"the line has a no-break space (U+00A0), as text copied from a web page can", "Type a plain space."}
 
-	errorLine     = regexp.MustCompile(`^yaml: line (\d+): `)
-	unknownAnchor = regexp.MustCompile(`^yaml: unknown anchor '(.*)' referenced`)
+	misplacedNoBreakSpace = regexp.MustCompile(`(^[ -]*|:)\x{a0}`)
+	errorLine             = regexp.MustCompile(`^yaml: line (\d+): `)
+	unknownAnchor         = regexp.MustCompile(`^yaml: unknown anchor '(.*)' referenced`)
 )
 
 // stage says which line of a reader's error is the one to show.
@@ -71,16 +73,27 @@ func explainSyntax(source chunk, err error) (int, problem) {
 			break
 		}
 	}
-	line = min(max(line, 1), countLines(source.text))
+	line, what = rootCause(source, min(max(line, 1), countLines(source.text)), what)
+	return source.lineOf(line), what
+}
+
+// rootCause looks at the faulty line for what the reader's message is only a symptom of.
+func rootCause(source chunk, line int, what problem) (int, problem) {
 	text := lineText(source.text, line)
 	switch indent := len(text) - len(strings.TrimLeft(text, " \t-")); {
 	// JSON may be indented with tabs, so they are not what is wrong with it.
 	case strings.Contains(text[:indent], "\t") && !startsAsJSON(source.text):
 		what = tabFault
+	case misplacedNoBreakSpace.MatchString(text):
+		what = noBreakSpace
+	case misplacedNoBreakSpace.MatchString(lineText(source.text, line-1)):
+		return line - 1, noBreakSpace
+	case strings.HasPrefix(text, "```"):
+		what = problem{"the line is a Markdown code fence", "Remove it, and the one at the end."}
 	case strings.HasPrefix(text, "%"):
 		what = problem{"kubectl does not read directives such as %YAML", "Remove the line."}
 	}
-	return source.lineOf(line), what
+	return line, what
 }
 
 // faultyLine asks both readers. Version 3 names the line where the enclosing block starts, and version 2 the line
