@@ -2,6 +2,7 @@ package configfile_test
 
 import (
 	"testing"
+	"testing/fstest"
 
 	"github.com/windlass-operator/windlass/internal/configfile"
 )
@@ -160,4 +161,19 @@ func TestDatabasePassword(t *testing.T) {
 		}
 		want.check(t, file, findings)
 	}
+}
+
+func TestOldNameDoesNotGetRoundAnOwnedValue(t *testing.T) {
+	r := configfile.NewRenderer(fstest.MapFS{
+		"charts/c/config.cue":        {Data: []byte(`files: f: owned: a: new: "ours"`)},
+		"helm_builder/options/s.cue": {Data: []byte(`options: {"a.new"?: string @oslo({"type":"string","was":["b.old"]})}`)},
+	})
+	file, findings, err := r.Render(parse(t, "{format: oslo, chart: c, file: f, schema: s, user: {path: p, options: {B: {old: x}}}}"), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	outcome{lines: []string{"new = ours"}, absent: []string{"old"}, findings: []string{
+		"warning: p.B.old: this option has been moved. Use a.new.",
+		`error: p.B.old: windlass must own a.new, and sets it to "ours". Remove the option.`,
+	}}.check(t, file, findings)
 }

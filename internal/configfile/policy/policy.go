@@ -12,7 +12,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/finding"
 )
 
-// longestName keeps a key, however much of it is escaped, within the 1024 characters that YAML allows.
+// longestName keeps a key, with its quotes and escapes, within the 1024 characters that YAML allows.
 const longestName = 1000
 
 // Render checks the rules at path, and writes them.

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"cuelang.org/go/cue/cuecontext"
+
+	"github.com/windlass-operator/windlass/internal/configfile/schema"
+)
+
+const testSource = `
+releases:
+  - {name: "1", image: old}
+  - {name: "2", neighbours: ["1", "3"]}
+  - {name: "3", image: new}
+`
+
+var testReports = map[string]string{
+	"old": `{"groups": {"S": {"opts": [
+		{"dest": "size", "type": {"class": "Integer", "min": 0, "max": 9}},
+		{"dest": "gone", "type": {"class": "Boolean"}, "deprecated_for_removal": true},
+		{"dest": "url", "type": {"class": "URI", "maxLength": 20}, "deprecated_opts": [{"group": "DEFAULT", "name": "uri"}]},
+		{"dest": "before", "type": {"class": "String"}}
+	]}}, "rules": [{"name": "dropped", "check": "@"}]}`,
+	"new": `{"groups": {"s": {"opts": [
+		{"dest": "size", "type": {"class": "Integer", "min": 5}},
+		{"dest": "url", "type": {"class": "String"}},
+		{"dest": "ports", "type": {"class": "List", "item": {"class": "Port", "choices": [1, 2]}}},
+		{"dest": "after", "type": {"class": "String"}, "deprecated_opts": [{"group": "s", "name": "before"}]}
+	]}}, "rules": [{"name": "get", "check": "rule:a or role:b", "was": "read"}]}`,
+}
+
+func TestGenerate(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "source.yaml"), []byte(testSource), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	err := generate(filepath.Join(dir, "source.yaml"), func(_ source, image string) (found report, err error) {
+		err = json.Unmarshal([]byte(testReports[image]), &found)
+		return found, err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for release, parts := range map[string][]string{
+		"1": {`"s.size"?: int & >=0 & <=9 @oslo({"type":"int","want":"at least 0 and at most 9"})`, `strings.MaxRunes(20)`},
+		"2": {
+			"Its schema is the union of 1 and 3.",
+			`"s.size"?: (int & >=0 & <=9) | (int & >=5) `,
+			`"s.url"?: string @oslo({"type":"string","was":["DEFAULT.uri"]})`,
+			`"s.after"?: string @oslo({"type":"string","was":["s.before"],"unsettled":true})`,
+			"removed: {\n}",
+		},
+		"3": {
+			`"s.ports"?: int & (1 | 2) @oslo({"type":"int","shape":"list","want":"one of 1, 2"})`,
+			"removed: {\n\t\"DEFAULT.uri\": \"s.url\"\n\t\"s.gone\": \"\"\n}",
+			`"get": {"uses":["a"],"was":"read"}`,
+			"removedRules: {\n\t\"dropped\": \"\"\n}",
+		},
+	} {
+		text, err := os.ReadFile(filepath.Join(dir, release+".cue"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, part := range parts {
+			if !strings.Contains(string(text), part) {
+				t.Errorf("release %s lacks %s:\n%s", release, part, text)
+			}
+		}
+	}
+}
+
+func TestUnsupportedTypeIsRefused(t *testing.T) {
+	_, err := reportedOption{Type: osloType{Class: "List", Bounds: true}}.option("s.a")
+	if want := "a List with bounds or quotes is not supported"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+// The operator evaluates only the constraints of options that are set, so a broken one would show late.
+func TestCommittedSchemasAreSound(t *testing.T) {
+	names, _ := filepath.Glob("../options/*/*.cue")
+	if len(names) == 0 {
+		t.Fatal("no schemas")
+	}
+	for _, name := range names {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		parsed, err := schema.Parse(text)
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if body, err := parsed.Format(); err != nil || !strings.HasSuffix(string(text), body) {
+			t.Errorf("%s changes when it is read and written: %v", name, err)
+		}
+		required := strings.ReplaceAll(string(text), `"?: `, `": `)
+		if err := cuecontext.New().CompileString(required).Validate(); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
