@@ -11,6 +11,6 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "MemcachedService", maxN
 
 	// memcached release to run.
 	targetRelease: *"1.6" | string
-	// cert-manager Issuer of the servers' certificate. The namespace's built-in CA when left out.
-	issuerRef?: common.#Reference
+	// cert-manager Issuer of the servers' certificate.
+	issuerRef?: common.#Reference @unused("memcached is reached without TLS")
 }

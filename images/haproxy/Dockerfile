@@ -7,5 +7,7 @@ RUN install-packages haproxy \
  && groupmod --gid 10003 haproxy \
  && usermod --uid 10003 haproxy
 USER 10003:10003
+# The soft stop, which lets open connections finish.
+STOPSIGNAL SIGUSR1
 ENTRYPOINT ["tini", "--"]
 CMD ["haproxy", "-W", "-db", "-f", "/etc/haproxy/haproxy.cfg"]

@@ -1,0 +1,34 @@
+{{/*
+What the operator adds under .Values.windlass, with the values that plain `helm template` gets in their place.
+*/}}
+
+{{- define "library.name" -}}
+{{ dig "windlass" "name" .Release.Name .Values.AsMap }}
+{{- end }}
+
+{{/* The release to run. During an upgrade it stays the same, whatever targetRelease says. */}}
+{{- define "library.release" -}}
+{{ dig "windlass" "release" .Values.targetRelease .Values.AsMap }}
+{{- end }}
+
+{{/* Counts the rotations of the resource's passwords. */}}
+{{- define "library.passwordGeneration" -}}
+{{ dig "windlass" "passwordGeneration" 0 .Values.AsMap | int }}
+{{- end }}
+
+{{- define "library.clusterDomain" -}}
+{{ dig "windlass" "clusterDomain" "cluster.local" .Values.AsMap }}
+{{- end }}
+
+{{/* The reference of a shipped image. Takes root and name, a key of images in releases.yaml or of the shared ones. */}}
+{{- define "library.image" -}}
+{{- $release := include "library.release" .root }}
+{{- $images := dict }}
+{{- range .root.Files.Get "releases.yaml" | fromYamlArray }}
+  {{- if eq .name $release }}{{ $images = .images }}{{ end }}
+{{- end }}
+{{- if not $images }}{{ fail (printf "targetRelease: %q is not a release in releases.yaml" $release) }}{{ end }}
+{{- $image := get (merge $images (dict "haproxy" "haproxy:3.0" "windlass-pod" "windlass-pod:1")) .name }}
+{{- $registry := dig "windlass" "registry" "localhost/windlass" .root.Values.AsMap }}
+{{- dig "images" $image (printf "%s/%s" $registry $image) .root.Values.AsMap }}
+{{- end }}

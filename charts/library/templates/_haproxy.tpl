@@ -1,0 +1,70 @@
+{{/*
+HAProxy and the sidecar that reloads it when a file under watch changes. They share the volume haproxy-sockets.
+Takes root, name, reloader (the sidecar's name), resources, config (a file's path), watch (a mount), port and
+healthPort with healthScheme, and optionally override and mounts.
+*/}}
+{{- define "library.haproxy" -}}
+{{- $socket := printf "/run/haproxy/%s.sock" .name }}
+{{- include "library.container" (dict "root" .root "name" .name "image" "haproxy" "override" .override
+      "cpu" "10m" "memory" "32Mi" "resources" .resources) }}
+  command: [haproxy, -W, -db, -S, {{ $socket }}, -f, {{ .config }}]
+  env:
+    - {name: PORT, value: {{ quote .port }}}
+  ports:
+    - containerPort: {{ .port }}
+  startupProbe:
+    httpGet: {port: {{ .healthPort }}, scheme: {{ .healthScheme }}, path: /.windlass/ready}
+    periodSeconds: 1
+    failureThreshold: 600
+  readinessProbe:
+    httpGet: {port: {{ .healthPort }}, scheme: {{ .healthScheme }}, path: /.windlass/ready}
+    periodSeconds: 5
+    timeoutSeconds: 5
+  lifecycle:
+    # Connections keep coming until every node has dropped the pod from its Service.
+    preStop:
+      sleep: {seconds: 5}
+  volumeMounts:
+    - {name: haproxy-sockets, mountPath: /run/haproxy}
+    - {{ toJson .watch }}
+    {{- with .mounts }}{{ nindent 4 . }}{{ end }}
+{{ include "library.container" (dict "root" .root "name" .reloader "image" "windlass-pod"
+     "cpu" "5m" "memory" "16Mi" "resources" .resources) }}
+  args: [reload, --socket={{ $socket }}, {{ .watch.mountPath }}]
+  volumeMounts:
+    - {name: haproxy-sockets, mountPath: /run/haproxy}
+    - {{ toJson .watch }}
+{{- end }}
+
+{{/* The config of a TLS terminator, which hands requests to the main container on the pod's loopback. */}}
+{{- define "library.terminatorConfig" -}}
+global
+  log stdout format raw local0 warning
+  maxconn 2048
+  nbthread 1
+  hard-stop-after 10m
+  tune.bufsize 65536
+  ssl-default-bind-options ssl-min-ver TLSv1.2
+
+defaults
+  mode http
+  log global
+  # A stopping process answers one more request on an idle connection, so that no client writes into a closed one.
+  option idle-close-on-response
+  option http-server-close
+  timeout connect 5s
+  timeout client 10m
+  timeout server 10m
+  timeout http-request 30s
+  timeout http-keep-alive 15s
+
+crt-store tls
+  load crt /etc/windlass/tls/tls.crt key /etc/windlass/tls/tls.key alias leaf
+
+listen api
+  bind ":::${PORT}" v4v6 ssl crt @tls/leaf alpn http/1.1
+  monitor-uri /.windlass/ready
+  option forwardfor
+  http-request set-header X-Forwarded-Proto https
+  server main 127.0.0.1:8080
+{{- end }}

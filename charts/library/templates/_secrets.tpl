@@ -1,0 +1,45 @@
+{{/* A Secret that the credentials or config hook fills in. Takes the arguments of library.metadata. */}}
+{{- define "library.secret" -}}
+apiVersion: v1
+kind: Secret
+{{ include "library.metadata" . }}
+type: Opaque
+{{- end }}
+
+{{/* Takes root, name (also the Secret's), component and issuerRef, and service or host. */}}
+{{- define "library.certificate" -}}
+apiVersion: cert-manager.io/v1
+kind: Certificate
+{{ include "library.metadata" (dict "root" .root "name" .name "component" .component
+     "asks" (dict "built-in-ca" (empty .issuerRef))) }}
+spec:
+  secretName: {{ .name | quote }}
+  issuerRef:
+    kind: Issuer
+    name: {{ (.issuerRef).name | default "windlass-ca" | quote }}
+  privateKey:
+    algorithm: ECDSA
+    rotationPolicy: Always
+  usages: [digital signature, server auth]
+  dnsNames:
+    {{- with .host }}
+    - {{ quote . }}
+    {{- end }}
+    {{- with .service }}
+    {{- $host := printf "%s.%s" . $.root.Release.Namespace }}
+    - {{ $host }}.svc
+    - {{ $host }}.svc.{{ include "library.clusterDomain" $.root }}
+    - {{ $host }}
+    - {{ . }}
+    {{- end }}
+{{- end }}
+
+{{/* The CAs behind the given TLS Secrets, and the spec's own. Takes root, name and secrets. */}}
+{{- define "library.trustBundle" -}}
+apiVersion: v1
+kind: ConfigMap
+{{ include "library.metadata" (dict "root" .root "name" .name "component" "ca_certs"
+     "asks" (dict "trust" (join "," .secrets))) }}
+data:
+  ca-bundle.crt: {{ .root.Values.caCertificates | default list | join "\n" | quote }}
+{{- end }}

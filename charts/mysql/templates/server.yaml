@@ -1,0 +1,76 @@
+{{- $name := printf "%s-db" (include "library.name" .) }}
+{{- $server := dict "root" . "name" $name "component" "database" "wave" 10 }}
+{{- $main := dict "root" . "name" "mariadb-galera" "image" "mariadb" "override" .Values.image
+      "cpu" "100m" "memory" "256Mi" "resources" .Values.resources }}
+apiVersion: apps/v1
+kind: StatefulSet
+{{ include "library.metadata" (merge (dict "asks" (dict
+     "scheduling-keys" "infra.yaook.cloud/db,infra.yaook.cloud/any")) $server) }}
+spec:
+  replicas: 1
+  serviceName: {{ $name }}
+  # Members of a cluster wait for each other at start, and this field cannot be changed later.
+  podManagementPolicy: Parallel
+  selector:
+    matchLabels:
+      {{- include "library.labels" $server | nindent 6 }}
+  template:
+    {{- include "library.pod" (merge (dict "container" $main.name "id" 10002 "settings" .Values.AsMap) $server) | nindent 4 }}
+      terminationGracePeriodSeconds: 300
+      initContainers:
+        {{- include "library.installer" $main | nindent 8 }}
+      containers:
+        {{- include "library.container" $main | nindent 8 }}
+          command: [tini, --, /windlass/windlass-pod, mariadb, --schema={{ .Values.database }}]
+          # For scripts that run the client in this container.
+          env:
+            - name: MARIADB_DATABASE
+              value: {{ quote .Values.database }}
+            - name: MARIADB_ROOT_PASSWORD
+              valueFrom: {secretKeyRef: {name: {{ $name }}-admin, key: password}}
+          ports:
+            - {name: mysql, containerPort: 3306}
+            - {name: health, containerPort: 9200}
+          # No liveness probe: crash recovery takes as long as it takes.
+          readinessProbe:
+            httpGet: {port: health, path: /ready}
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 5
+          volumeMounts:
+            - {name: data, mountPath: /var/lib/mysql}
+            - {name: config, mountPath: /etc/mysql}
+            - {name: run, mountPath: /run/mysqld}
+            - {name: tls, mountPath: /etc/windlass/tls}
+            - {name: admin, mountPath: /etc/windlass/admin}
+            {{- include "library.mounts" .Values | nindent 12 }}
+      volumes:
+        - {name: run, emptyDir: {medium: Memory}}
+        {{- range list "config" "tls" "admin" }}
+        {{- include "library.secretVolume" (list . (printf "%s-%s" $name .)) | nindent 8 }}
+        {{- end }}
+        {{- include "library.volumes" .Values | nindent 8 }}
+  volumeClaimTemplates:
+    - metadata:
+        name: data
+      spec:
+        accessModes: [ReadWriteOnce]
+        {{- with .Values.storageClassName }}
+        storageClassName: {{ quote . }}
+        {{- end }}
+        resources:
+          requests:
+            storage: {{ toJson .Values.storageSize }}
+---
+apiVersion: v1
+kind: Service
+{{ include "library.metadata" (dict "root" . "name" $name "component" "headless_service") }}
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector:
+    {{- include "library.labels" $server | nindent 4 }}
+  ports:
+    - {name: mysql, port: 3306}
+---
+{{ include "library.budget" (merge (dict "replicas" 1) $server) }}

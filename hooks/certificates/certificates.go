@@ -1,0 +1,128 @@
+// Package certificates provides the TLS certificates that a chart declares, and the bundles that trust them.
+//
+// A chart always declares a cert-manager Certificate. With an issuer it stays in the release. Without one, this hook
+// issues and renews it from a CA that the resources of a namespace share.
+package certificates
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/windlass-operator/windlass/hooks"
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+const (
+	builtInAnnotation = "windlass.dev/built-in-ca"
+	certManager       = "cert-manager.io/v1"
+	caKey             = "ca.crt"
+)
+
+// certificate is the part of cert-manager's type that windlass reads.
+type certificate struct {
+	Spec struct {
+		SecretName string   `json:"secretName"`
+		DNSNames   []string `json:"dnsNames"`
+		IssuerRef  struct {
+			Name string `json:"name"`
+		} `json:"issuerRef"`
+	} `json:"spec"`
+}
+
+func declared(objects object.Set) []*object.Object {
+	return slices.DeleteFunc(objects.Sorted(), func(o *object.Object) bool {
+		return o.GetAPIVersion() != certManager || o.GetKind() != "Certificate"
+	})
+}
+
+func builtIn(declaration *object.Object) bool {
+	return object.Annotation(declaration, builtInAnnotation) != ""
+}
+
+// Gather issues and renews certificates from the built-in CA, checks on those from cert-manager, and keeps the trust
+// bundles current.
+func Gather(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *hooks.Snapshot) error {
+	if env.Offline {
+		return nil
+	}
+	if err := releaseLeaves(ctx, env, declared(objects)); err != nil {
+		return err
+	}
+	var ca *authority
+	for _, declaration := range declared(objects) {
+		wanted, err := object.As[certificate](declaration)
+		if err == nil && builtIn(declaration) && ca == nil {
+			ca, err = ensureAuthority(ctx, env, snapshot)
+		}
+		switch {
+		case err != nil:
+		case builtIn(declaration):
+			err = ensureLeaf(ctx, env, ca, declaration, wanted, snapshot)
+		default:
+			err = checkIssued(ctx, env, declaration, wanted, snapshot)
+		}
+		if err != nil {
+			return fmt.Errorf("certificate %s: %w", declaration.GetName(), err)
+		}
+	}
+	for _, declaration := range declaredBundles(objects) {
+		if err := ensureBundle(ctx, env, declaration, snapshot); err != nil {
+			return fmt.Errorf("trust bundle %s: %w", declaration.GetName(), err)
+		}
+	}
+	return nil
+}
+
+// checkIssued names the first thing that keeps cert-manager from providing the Secret.
+func checkIssued(ctx context.Context, env *hooks.Env, declaration *object.Object, wanted *certificate, snapshot *hooks.Snapshot) error {
+	secret, issuer := object.Secret(wanted.Spec.SecretName), wanted.Spec.IssuerRef.Name
+	for _, needed := range []struct{ apiVersion, kind, name, lack string }{
+		{"apiextensions.k8s.io/v1", "CustomResourceDefinition", "certificates.cert-manager.io",
+			fmt.Sprintf("Issuer %s needs cert-manager, which is not installed", issuer)},
+		{certManager, "Issuer", issuer, fmt.Sprintf("Issuer %s does not exist", issuer)},
+	} {
+		o := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: needed.apiVersion, Kind: needed.kind}}
+		found, err := env.Store.Get(ctx, needed.name, o)
+		if err != nil {
+			return err
+		}
+		if !found || o.DeletionTimestamp != nil {
+			snapshot.Unresolved[object.KeyOf(declaration)] = needed.lack
+			snapshot.Unresolved[secret] = needed.lack
+			return nil
+		}
+	}
+	data, _, err := snapshot.Read(ctx, env.Store, secret)
+	if err == nil && len(data[corev1.TLSCertKey]) == 0 {
+		snapshot.Unresolved[secret] = fmt.Sprintf("cert-manager has not issued Certificate %s from Issuer %s",
+			declaration.GetName(), issuer)
+	}
+	return err
+}
+
+// PostRender takes what Gather provides out of the release.
+func PostRender(out *hooks.Output, _ *hooks.Snapshot) error {
+	for _, declaration := range slices.DeleteFunc(declared(out.Objects), func(o *object.Object) bool { return !builtIn(o) }) {
+		name, _, _ := unstructured.NestedString(declaration.Object, "spec", "secretName")
+		secret := &object.Object{Object: map[string]any{
+			"apiVersion": "v1", "kind": "Secret", "type": string(corev1.SecretTypeTLS),
+			"metadata": declaration.Object["metadata"],
+			"stringData": map[string]any{
+				corev1.TLSCertKey: hooks.Placeholder, corev1.TLSPrivateKeyKey: hooks.Placeholder, caKey: hooks.Placeholder,
+			},
+		}}
+		out.Lift(declaration, secret)
+		if name != declaration.GetName() {
+			return fmt.Errorf("certificate %s must have the name of its Secret, %s", declaration.GetName(), name)
+		}
+	}
+	for _, declaration := range declaredBundles(out.Objects) {
+		out.Lift(declaration, declaration)
+	}
+	return nil
+}

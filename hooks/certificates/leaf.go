@@ -1,0 +1,79 @@
+package certificates
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/windlass-operator/windlass/hooks"
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+const (
+	// leafLabel marks the Secrets that a change of the CA's key waits for.
+	leafLabel         = "windlass.dev/built-in-ca"
+	changedAnnotation = "windlass.dev/changed-at"
+	// certManagerAnnotation is on every Secret that cert-manager has filled.
+	certManagerAnnotation = "cert-manager.io/certificate-name"
+)
+
+func ensureLeaf(ctx context.Context, env *hooks.Env, ca *authority, declaration *object.Object, wanted *certificate, snapshot *hooks.Snapshot) error {
+	key := object.Secret(declaration.GetName())
+	stored := &corev1.Secret{}
+	found, err := env.Store.Get(ctx, key.Name, stored)
+	if err != nil {
+		return err
+	}
+	secret := stored.DeepCopy()
+	refusal := hooks.Adopt(secret, declaration)
+	// Unlike a credential, a leaf is overwritten, so a Secret that a person made is not taken over.
+	if found && object.ParentOf(stored) == (object.Parent{}) && stored.Annotations[certManagerAnnotation] != key.Name {
+		refusal = "windlass did not make it"
+	}
+	if refusal != "" {
+		snapshot.Unresolved[key] = fmt.Sprintf("Secret %s cannot be used for a certificate: %s", key.Name, refusal)
+		return nil
+	}
+	secret.Type = corev1.SecretTypeTLS
+	secret.Labels[leafLabel] = "true"
+	secret.OwnerReferences = object.OwnedBy(env.Resource)
+
+	current := pair{stored.Data[corev1.TLSCertKey], stored.Data[corev1.TLSPrivateKeyKey]}
+	leaf, signed := ca.signed(stored.Data)
+	if signed && slices.Equal(leaf.Leaf.DNSNames, wanted.Spec.DNSNames) && env.Now.Before(renewal(leaf.Leaf)) {
+		snapshot.Alarm.Set(renewal(leaf.Leaf))
+	} else if current, err = newLeaf(&ca.signer, wanted.Spec.DNSNames, env.Now); err != nil {
+		return err
+	}
+	secret.Data = map[string][]byte{corev1.TLSCertKey: current.cert, corev1.TLSPrivateKeyKey: current.key, caKey: ca.bundle}
+	snapshot.Data[key] = secret.Data
+	if equality.Semantic.DeepEqual(stored, secret) && stored.Annotations[changedAnnotation] != "" {
+		return nil
+	}
+	object.Annotate(secret, changedAnnotation, env.Now.UTC().Format(time.RFC3339))
+	return env.Store.Save(ctx, secret)
+}
+
+// releaseLeaves stops a change of the CA's key from waiting for Secrets that the resource no longer gets from it.
+func releaseLeaves(ctx context.Context, env *hooks.Env, declarations []*object.Object) error {
+	labels := object.AsParent(env.Resource).Labels()
+	labels[leafLabel] = "true"
+	var leaves corev1.SecretList
+	if err := env.Store.List(ctx, labels, &leaves); err != nil {
+		return err
+	}
+	for _, leaf := range leaves.Items {
+		if slices.ContainsFunc(declarations, func(o *object.Object) bool { return builtIn(o) && o.GetName() == leaf.Name }) {
+			continue
+		}
+		delete(leaf.Labels, leafLabel)
+		if err := env.Store.Save(ctx, &leaf); err != nil {
+			return err
+		}
+	}
+	return nil
+}

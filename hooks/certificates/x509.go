@@ -1,0 +1,87 @@
+package certificates
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/hex"
+	"encoding/pem"
+	"time"
+
+	"k8s.io/client-go/util/keyutil"
+)
+
+const (
+	day           = 24 * time.Hour
+	authorityLife = 3650 * day
+	leafLife      = 90 * day
+	// clockSkew lets a machine whose clock is behind accept a new certificate.
+	clockSkew = time.Hour
+)
+
+// pair is a certificate and its key, in PEM.
+type pair struct {
+	cert, key []byte
+}
+
+func (p pair) parse() (tls.Certificate, error) { return tls.X509KeyPair(p.cert, p.key) }
+
+func newAuthority(now time.Time) (pair, error) {
+	return sign(nil, &x509.Certificate{
+		// Some clients pick a CA from a bundle by its name alone, so no two share one.
+		Subject:               pkix.Name{CommonName: "windlass CA " + rand.Text()[:8]},
+		NotBefore:             now.Add(-clockSkew),
+		NotAfter:              now.Add(authorityLife),
+		IsCA:                  true,
+		MaxPathLenZero:        true,
+		BasicConstraintsValid: true,
+		KeyUsage:              x509.KeyUsageCertSign | x509.KeyUsageCRLSign,
+	})
+}
+
+func newLeaf(signer *tls.Certificate, hosts []string, now time.Time) (pair, error) {
+	return sign(signer, &x509.Certificate{
+		Subject:               pkix.Name{Organization: []string{"windlass"}},
+		DNSNames:              hosts,
+		NotBefore:             now.Add(-clockSkew),
+		NotAfter:              now.Add(leafLife),
+		BasicConstraintsValid: true,
+		KeyUsage:              x509.KeyUsageDigitalSignature,
+		ExtKeyUsage:           []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+	})
+}
+
+// sign makes a key and its certificate, which signs itself when there is no signer.
+func sign(signer *tls.Certificate, template *x509.Certificate) (pair, error) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return pair{}, err
+	}
+	if signer == nil {
+		signer = &tls.Certificate{Leaf: template, PrivateKey: key}
+	}
+	der, err := x509.CreateCertificate(rand.Reader, template, signer.Leaf, key.Public(), signer.PrivateKey)
+	if err != nil {
+		return pair{}, err
+	}
+	keyPEM, err := keyutil.MarshalPrivateKeyToPEM(key)
+	return pair{cert: encode(der), key: keyPEM}, err
+}
+
+func encode(der []byte) []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
+}
+
+// renewal is when two thirds of a certificate's life have passed.
+func renewal(cert *x509.Certificate) time.Time {
+	return cert.NotAfter.Add(-cert.NotAfter.Sub(cert.NotBefore) / 3)
+}
+
+func fingerprint(cert *x509.Certificate) string {
+	sum := sha256.Sum256(cert.Raw)
+	return hex.EncodeToString(sum[:8])
+}

@@ -1,0 +1,144 @@
+// Package config writes the files of config Secrets, names each Secret after its content, and points pods at it.
+//
+// Old pods therefore keep their old config for as long as they live, and a change restarts only the pods that read it.
+package config
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/windlass-operator/windlass/hooks"
+	"github.com/windlass-operator/windlass/internal/configfile"
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+const (
+	// Annotation marks a config Secret. The hook replaces its value by the Secret's name in the chart.
+	Annotation = "windlass.dev/config"
+	// LayeredAnnotation lists the keys that hold the layers of a file rather than its text.
+	LayeredAnnotation = "windlass.dev/layered"
+)
+
+// Hook writes config files.
+type Hook struct {
+	Renderer *configfile.Renderer
+}
+
+func declared(objects object.Set) []*object.Object {
+	return slices.DeleteFunc(objects.Sorted(), func(o *object.Object) bool {
+		return o.GetKind() != "Secret" || object.Annotation(o, Annotation) == ""
+	})
+}
+
+func layers(secret *object.Object, file string) (*configfile.Declaration, error) {
+	text, _, _ := unstructured.NestedString(secret.Object, "stringData", file)
+	declaration, err := configfile.Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("the layers of %s in Secret %s: %w", file, secret.GetName(), err)
+	}
+	return declaration, nil
+}
+
+// Gather reads the Secrets that options take their values from.
+func (Hook) Gather(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *hooks.Snapshot) error {
+	for _, secret := range declared(objects) {
+		for _, file := range object.List(secret, LayeredAnnotation) {
+			declaration, err := layers(secret, file)
+			if err != nil {
+				return err
+			}
+			for _, reference := range declaration.References() {
+				data, _, err := snapshot.Read(ctx, env.Store, object.Secret(reference.Name))
+				if err != nil {
+					return err
+				}
+				snapshot.Sensitive = append(snapshot.Sensitive, string(data[reference.Key]))
+			}
+		}
+	}
+	return nil
+}
+
+// PostRender writes the files. A Secret that lacks a value is still checked, and is then held.
+func (h Hook) PostRender(out *hooks.Output, snapshot *hooks.Snapshot) error {
+	renamed := map[object.Key]string{}
+	for _, secret := range declared(out.Objects) {
+		key := object.KeyOf(secret)
+		lack, err := h.writeFiles(secret, out, snapshot)
+		if err != nil {
+			return err
+		}
+		renamed[key] = key.Name + "-" + object.Digest(secret.Object["stringData"])
+		secret.SetName(renamed[key])
+		secret.Object["immutable"] = true
+		object.Annotate(secret, Annotation, key.Name)
+		delete(out.Objects, key)
+		out.Objects[object.KeyOf(secret)] = secret
+		if lack != "" {
+			out.Holds[object.KeyOf(secret)] = lack
+		}
+	}
+	for _, o := range out.Objects {
+		err := object.EditPod(o, func(pod *corev1.PodTemplateSpec) {
+			for _, reference := range object.References(&pod.Spec) {
+				if name, ok := renamed[reference.Key]; ok {
+					*reference.Name = name
+				}
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h Hook) writeFiles(secret *object.Object, out *hooks.Output, snapshot *hooks.Snapshot) (lack string, err error) {
+	files := map[string]configfile.File{}
+	for _, name := range object.List(secret, LayeredAnnotation) {
+		declaration, err := layers(secret, name)
+		if err != nil {
+			return "", err
+		}
+		values := map[configfile.SecretRef]configfile.Value{}
+		for _, reference := range declaration.References() {
+			var reason string
+			if values[reference], reason = resolve(reference, snapshot); lack == "" {
+				lack = reason
+			}
+		}
+		file, findings, err := h.Renderer.Render(declaration, values)
+		if err != nil {
+			return "", fmt.Errorf("write %s: %w", name, err)
+		}
+		out.Findings = append(out.Findings, findings...)
+		files[name] = file
+		if err := unstructured.SetNestedField(secret.Object, file.Text, "stringData", name); err != nil {
+			return "", err
+		}
+	}
+	out.Files[secret.GetName()] = files
+	return lack, nil
+}
+
+// resolve returns a Secret's value, or a placeholder and the reason for it.
+func resolve(reference configfile.SecretRef, snapshot *hooks.Snapshot) (value configfile.Value, lack string) {
+	key := object.Secret(reference.Name)
+	data, exists := snapshot.Data[key]
+	text, hasKey := data[reference.Key]
+	switch {
+	case snapshot.Unresolved[key] != "":
+		lack = snapshot.Unresolved[key]
+	case hasKey:
+		return configfile.Value{Text: string(text)}, ""
+	case exists:
+		lack = fmt.Sprintf("%s has no key %s", key, reference.Key)
+	case !snapshot.Offline:
+		lack = fmt.Sprintf("%s does not exist", key)
+	}
+	return configfile.Value{Text: hooks.Placeholder, Placeholder: true}, lack
+}

@@ -1,0 +1,153 @@
+// Package credentials makes passwords and keys once, in Secrets outside the release, and rotates them.
+package credentials
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/windlass-operator/windlass/hooks"
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+// What a chart writes on a Secret.
+const (
+	// passwordAnnotation names the key that gets a password. The Secret's own stringData is kept beside it.
+	passwordAnnotation = "windlass.dev/password"
+	// generationAnnotation replaces the password when it rises.
+	generationAnnotation = "windlass.dev/generation"
+	// fernetAnnotation asks for a key repository; see keys.go for how it rotates.
+	fernetAnnotation = "windlass.dev/fernet-keys"
+	// irreplaceableAnnotation says that data is lost with the Secret, so a missing one is not made again.
+	irreplaceableAnnotation = "windlass.dev/irreplaceable"
+	// disposableAnnotation lets the Secret go once the chart no longer declares it.
+	disposableAnnotation = "windlass.dev/disposable"
+)
+
+// DisposableLabel marks a stored credential that goes once the chart no longer declares it.
+const DisposableLabel = disposableAnnotation
+
+// What a user writes on a resource. Each new value is one request.
+const (
+	RotatePasswordsAnnotation = "windlass.dev/rotate"
+	RotateKeysAnnotation      = "windlass.dev/rotate-keys"
+)
+
+func declared(objects object.Set) []*object.Object {
+	return slices.DeleteFunc(objects.Sorted(), func(o *object.Object) bool {
+		return o.GetKind() != "Secret" || object.Annotation(o, passwordAnnotation)+object.Annotation(o, fernetAnnotation) == ""
+	})
+}
+
+// Gather makes the declared credentials that are missing, and rotates those that are due.
+func Gather(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *hooks.Snapshot) error {
+	if env.Offline {
+		return nil
+	}
+	for _, declaration := range declared(objects) {
+		if err := ensure(ctx, env, declaration, objects, snapshot); err != nil {
+			return fmt.Errorf("credential %s: %w", declaration.GetName(), err)
+		}
+	}
+	return nil
+}
+
+func ensure(ctx context.Context, env *hooks.Env, declaration *object.Object, objects object.Set, snapshot *hooks.Snapshot) error {
+	key, name := object.KeyOf(declaration), declaration.GetName()
+	stored := &corev1.Secret{}
+	found, err := env.Store.Get(ctx, name, stored)
+	if err != nil {
+		return err
+	}
+	madeBefore := slices.Contains(env.Ledger.Irreplaceable, name)
+	if !found && madeBefore {
+		snapshot.Unresolved[key] = fmt.Sprintf("Secret %s is gone, and stored data cannot be read without it; "+
+			"restore it, or create it empty to give that data up", name)
+		return nil
+	}
+	secret := stored.DeepCopy()
+	if refusal := hooks.Adopt(secret, declaration); refusal != "" {
+		snapshot.Unresolved[key] = fmt.Sprintf("Secret %s cannot be used: %s", name, refusal)
+		return nil
+	}
+	secret.Labels[object.KeptLabel] = "true"
+	secret.OwnerReferences = nil
+	if object.Annotation(declaration, disposableAnnotation) != "" {
+		secret.Labels[DisposableLabel] = "true"
+	}
+	if secret.Data == nil {
+		secret.Data = map[string][]byte{}
+	}
+
+	if object.Annotation(declaration, fernetAnnotation) != "" {
+		err = fillKeys(env, declaration, objects, secret, snapshot)
+	} else {
+		err = fillPassword(declaration, secret, snapshot)
+	}
+	if err != nil {
+		return err
+	}
+	snapshot.Data[key] = secret.Data
+	if !madeBefore && object.Annotation(declaration, irreplaceableAnnotation) != "" {
+		snapshot.Irreplaceable = append(snapshot.Irreplaceable, name)
+	}
+	if equality.Semantic.DeepEqual(stored, secret) {
+		return nil
+	}
+	return env.Store.Save(ctx, secret)
+}
+
+func fillPassword(declaration *object.Object, secret *corev1.Secret, snapshot *hooks.Snapshot) error {
+	fixed, _, err := unstructured.NestedStringMap(declaration.Object, "stringData")
+	if err != nil {
+		return err
+	}
+	for key, value := range fixed {
+		if len(secret.Data[key]) == 0 {
+			secret.Data[key] = []byte(value)
+		}
+	}
+	key := object.Annotation(declaration, passwordAnnotation)
+	wanted := number(declaration, generationAnnotation)
+	have, _ := strconv.Atoi(secret.Annotations[generationAnnotation])
+	if len(secret.Data[key]) == 0 || have < wanted {
+		// Letters and digits only: some services cannot take a password that needs escaping in a URL.
+		secret.Data[key] = []byte(rand.Text())
+	}
+	if have != wanted {
+		// Also when it falls, as it does with a new ledger: the next rotation must find a lower one here.
+		object.Annotate(secret, generationAnnotation, strconv.Itoa(wanted))
+	}
+	snapshot.Sensitive = append(snapshot.Sensitive, string(secret.Data[key]))
+	snapshot.Revisions[secret.Name] = object.Digest(secret.Data)
+	return nil
+}
+
+// number reads an annotation that a chart has written as a whole number. It is 0 when absent.
+func number(o *object.Object, annotation string) int {
+	n, _ := strconv.Atoi(object.Annotation(o, annotation))
+	return n
+}
+
+// PostRender takes the declarations out of the release.
+func PostRender(out *hooks.Output, _ *hooks.Snapshot) error {
+	for _, declaration := range declared(out.Objects) {
+		keys := []string{object.Annotation(declaration, passwordAnnotation)}
+		if keys[0] == "" {
+			keys = []string{staged, "1"}
+		}
+		for _, key := range keys {
+			if err := unstructured.SetNestedField(declaration.Object, hooks.Placeholder, "stringData", key); err != nil {
+				return err
+			}
+		}
+		out.Lift(declaration, declaration)
+	}
+	return nil
+}

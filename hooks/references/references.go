@@ -1,0 +1,94 @@
+// Package references holds back pods until the Secrets and ConfigMaps that they need exist, and restarts those that
+// read one only at their start.
+package references
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/windlass-operator/windlass/hooks"
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+const (
+	// restartAnnotation on a workload lists the volumes whose content its pods read only at their start.
+	restartAnnotation = "windlass.dev/restart-on"
+	// ContentAnnotation on a pod template is the digest of that content.
+	ContentAnnotation = "windlass.dev/mounted-content"
+)
+
+// Gather reads what the pods refer to and the chart does not render.
+func Gather(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *hooks.Snapshot) error {
+	seen := map[object.Key]bool{}
+	for _, o := range objects.Sorted() {
+		if !object.HasPods(o) {
+			continue
+		}
+		pod, err := object.Pod(o)
+		if err != nil {
+			return err
+		}
+		for _, reference := range object.References(&pod.Spec) {
+			key := reference.Key
+			if objects[key] != nil || seen[key] {
+				continue
+			}
+			seen[key] = true
+			data, _, err := snapshot.Read(ctx, env.Store, key)
+			if err != nil {
+				return err
+			}
+			for _, value := range data {
+				if key.Kind == "Secret" {
+					snapshot.Sensitive = append(snapshot.Sensitive, string(value))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// PostRender holds each object that cannot be applied yet, or whose pods could not start.
+func PostRender(out *hooks.Output, snapshot *hooks.Snapshot) error {
+	for _, o := range out.Objects.Sorted() {
+		key := object.KeyOf(o)
+		if reason, unresolved := snapshot.Unresolved[key]; unresolved {
+			out.Holds[key] = reason
+		}
+		restartOn := object.List(o, restartAnnotation)
+		err := object.EditPod(o, func(pod *corev1.PodTemplateSpec) {
+			var content []hooks.Data
+			for _, reference := range object.References(&pod.Spec) {
+				if reason := lack(reference, out, snapshot); reason != "" && out.Holds[key] == "" {
+					out.Holds[key] = reason
+				}
+				if slices.Contains(restartOn, reference.Volume) {
+					content = append(content, snapshot.Data[reference.Key])
+				}
+			}
+			if len(content) > 0 {
+				object.Annotate(pod, ContentAnnotation, object.Digest(content))
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func lack(reference object.Reference, out *hooks.Output, snapshot *hooks.Snapshot) string {
+	key := reference.Key
+	switch {
+	case snapshot.Unresolved[key] != "":
+		return snapshot.Unresolved[key]
+	case out.Objects[key] != nil:
+		return out.Holds[key]
+	case snapshot.Data[key] == nil && !reference.Optional && !snapshot.Offline:
+		return fmt.Sprintf("%s does not exist", key)
+	}
+	return ""
+}

@@ -1,0 +1,57 @@
+// Package scheduling turns a pod's scheduling keys into node affinity and tolerations.
+package scheduling
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/windlass-operator/windlass/hooks"
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+// KeysAnnotation lists the keys of a workload, Job or CronJob. A node with any one of them as a label will do.
+const KeysAnnotation = "windlass.dev/scheduling-keys"
+
+// NamespaceLabel sets nodes aside for the namespace that it names.
+const NamespaceLabel = "namespace.yaook.cloud"
+
+// Hook has the operator's options for scheduling.
+type Hook struct {
+	// NamespaceTerm also requires NamespaceLabel of a node.
+	NamespaceTerm bool
+}
+
+// PostRender gives each key one node selector term and one toleration.
+func (h Hook) PostRender(out *hooks.Output, _ *hooks.Snapshot) error {
+	for _, o := range out.Objects {
+		keys := object.List(o, KeysAnnotation)
+		if len(keys) == 0 {
+			continue
+		}
+		err := object.EditPod(o, func(pod *corev1.PodTemplateSpec) { h.place(&pod.Spec, keys, o.GetNamespace()) })
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h Hook) place(pod *corev1.PodSpec, keys []string, namespace string) {
+	required := &corev1.NodeSelector{}
+	for _, key := range keys {
+		term := []corev1.NodeSelectorRequirement{{Key: key, Operator: corev1.NodeSelectorOpExists}}
+		if h.NamespaceTerm {
+			term = append(term, corev1.NodeSelectorRequirement{
+				Key: NamespaceLabel, Operator: corev1.NodeSelectorOpIn, Values: []string{namespace},
+			})
+		}
+		required.NodeSelectorTerms = append(required.NodeSelectorTerms, corev1.NodeSelectorTerm{MatchExpressions: term})
+		pod.Tolerations = append(pod.Tolerations, corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists})
+	}
+	if pod.Affinity == nil {
+		pod.Affinity = &corev1.Affinity{}
+	}
+	if pod.Affinity.NodeAffinity == nil {
+		pod.Affinity.NodeAffinity = &corev1.NodeAffinity{}
+	}
+	pod.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution = required
+}

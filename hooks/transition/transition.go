@@ -1,0 +1,152 @@
+// Package transition decides what a resource's targetRelease asks for, given the release that its data holds.
+package transition
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/windlass-operator/windlass/internal/finding"
+)
+
+// What a user writes on a resource.
+const (
+	// AllowAnnotation names one unsupported jump to make anyway, such as "2025.1-to-2026.2".
+	AllowAnnotation = "windlass.dev/allow-upgrade"
+	// RestoredAnnotation names the release that a restored database holds, or "none" for an empty one. Text after a
+	// slash is passed over, so that the same release can be named a second time.
+	RestoredAnnotation = "windlass.dev/database-release"
+)
+
+// Type names a kind of transition.
+type Type string
+
+// The types.
+const (
+	Install Type = "install"
+	Steady  Type = "steady"
+	Upgrade Type = "upgrade"
+	Refused Type = "refused"
+)
+
+// Transition is the way from the installed release to the one that the chart is given.
+type Transition struct {
+	Type     Type
+	From, To string
+}
+
+// Name identifies a hop, in the ledger and in AllowAnnotation.
+func (t Transition) Name() string { return cmp.Or(t.From, "none") + "-to-" + t.To }
+
+// Release is one entry of a chart's releases.yaml.
+type Release struct {
+	Name       string            `json:"name"`
+	UpgradesTo []string          `json:"upgradesTo,omitempty"`
+	Images     map[string]string `json:"images"`
+}
+
+// Releases lists a chart's releases, oldest first.
+type Releases []Release
+
+// State is what Decide goes by.
+type State struct {
+	// Installed and Committed come from the ledger, Target and Allow from the resource.
+	Installed, Committed, Target, Allow string
+}
+
+var targetPath = finding.Dotted("spec.targetRelease")
+
+// Decide returns the transition to carry out. A committed one is always finished first, so it comes with a finding
+// when the target has moved on: a warning if that is next, an error if it will be refused.
+func (r Releases) Decide(s State) (Transition, finding.List) {
+	if s.Committed == "" {
+		return r.hop(s.Installed, s.Target, s.Allow)
+	}
+	current := Transition{Type: Upgrade, From: s.Installed, To: s.Committed}
+	if s.Installed == "" {
+		current.Type = Install
+	}
+	next, findings := r.hop(s.Committed, s.Target, s.Allow)
+	switch next.Type {
+	case Upgrade:
+		findings = append(findings, finding.Warnf(targetPath, "%s waits until the %s of %s has finished",
+			s.Target, current.Type, s.Committed))
+	case Refused:
+		findings[0].Cause = fmt.Sprintf("the %s of %s has begun and goes on: %s", current.Type, s.Committed, findings[0].Cause)
+	}
+	return current, findings
+}
+
+func (r Releases) hop(from, to, allow string) (Transition, finding.List) {
+	t := Transition{From: from, To: to}
+	refuse := func(f finding.Finding) (Transition, finding.List) {
+		t.Type = Refused
+		return t, finding.List{f}
+	}
+	switch {
+	case r.index(to) < 0:
+		return refuse(finding.Errorf(targetPath, "%q is not a release that windlass can run", to).
+			Fix("Choose one of %s.", strings.Join(r.names(), ", ")))
+	case from == "":
+		t.Type = Install
+	case from == to:
+		t.Type = Steady
+	case r.index(from) < 0:
+		return refuse(finding.Errorf(targetPath, "the installed release, %s, is not one that this windlass knows", from).
+			Fix("Run a version of windlass that knows it."))
+	case r.index(to) < r.index(from):
+		return refuse(finding.Errorf(targetPath, "%s to %s is a downgrade, and a schema does not go backwards", from, to).
+			Fix("Set it to %s. To go back, restore the database and set the annotation %s.", from, RestoredAnnotation))
+	case slices.Contains(r[r.index(from)].UpgradesTo, to) || allow == t.Name():
+		t.Type = Upgrade
+	default:
+		way := "There is no supported way."
+		if path := r.path(from, to); path != nil {
+			way = "Go " + strings.Join(path, " -> ") + "."
+		}
+		return refuse(finding.Errorf(targetPath, "%s to %s is not a supported upgrade", from, to).
+			Fix("%s To jump anyway, set the annotation %s: %s.", way, AllowAnnotation, t.Name()))
+	}
+	return t, nil
+}
+
+// Restored reads the value of RestoredAnnotation. The release is empty for an empty database.
+func (r Releases) Restored(value string) (string, finding.List) {
+	release, _, _ := strings.Cut(value, "/")
+	switch {
+	case release == "none":
+		return "", nil
+	case r.index(release) >= 0:
+		return release, nil
+	}
+	return "", finding.List{finding.Errorf(finding.Path{"metadata", "annotations", RestoredAnnotation},
+		"%q is not a release that windlass can run", release).Fix("Give none or one of %s.", strings.Join(r.names(), ", "))}
+}
+
+// path returns the shortest chain of supported hops, or nil.
+func (r Releases) path(from, to string) []string {
+	for queue := [][]string{{from}}; len(queue) > 0; queue = queue[1:] {
+		path := queue[0]
+		last := path[len(path)-1]
+		if last == to {
+			return path
+		}
+		for _, next := range r[r.index(last)].UpgradesTo {
+			if r.index(next) > r.index(last) {
+				queue = append(queue, append(slices.Clone(path), next))
+			}
+		}
+	}
+	return nil
+}
+
+func (r Releases) index(name string) int { return slices.Index(r.names(), name) }
+
+func (r Releases) names() []string {
+	var names []string
+	for _, release := range r {
+		names = append(names, release.Name)
+	}
+	return names
+}

@@ -1,0 +1,128 @@
+// Package volumes looks after the claims of StatefulSets, whose templates Kubernetes does not let anyone change.
+package volumes
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
+
+	"github.com/windlass-operator/windlass/hooks"
+	"github.com/windlass-operator/windlass/internal/finding"
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+// Every kind with a volume has these two fields.
+var (
+	sizePath  = finding.Dotted("spec.storageSize")
+	classPath = finding.Dotted("spec.storageClassName")
+)
+
+// Gather waits for a missing StorageClass, grows the claims that exist, and refuses what would lose their data.
+func Gather(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *hooks.Snapshot) error {
+	for _, o := range objects.Sorted() {
+		if o.GetKind() != "StatefulSet" || env.Offline {
+			continue
+		}
+		set, err := object.As[appsv1.StatefulSet](o)
+		if err != nil {
+			return err
+		}
+		for _, template := range set.Spec.VolumeClaimTemplates {
+			if err := gatherClaims(ctx, env, set, &template, snapshot); err != nil {
+				return fmt.Errorf("claims of %s: %w", object.KeyOf(o), err)
+			}
+		}
+		var live appsv1.StatefulSet
+		if _, err := env.Store.Get(ctx, o.GetName(), &live); err != nil {
+			return err
+		}
+		snapshot.ClaimTemplates[object.KeyOf(o)] = live.Spec.VolumeClaimTemplates
+	}
+	return nil
+}
+
+func gatherClaims(ctx context.Context, env *hooks.Env, set *appsv1.StatefulSet, template *corev1.PersistentVolumeClaim, snapshot *hooks.Snapshot) error {
+	var claims corev1.PersistentVolumeClaimList
+	if err := env.Store.List(ctx, set.Spec.Selector.MatchLabels, &claims); err != nil {
+		return err
+	}
+	existing := 0
+	for _, claim := range claims.Items {
+		if !strings.HasPrefix(claim.Name, template.Name+"-"+set.Name+"-") {
+			continue
+		}
+		existing++
+		if err := fit(ctx, env, &claim, template, snapshot); err != nil {
+			return err
+		}
+	}
+	class := ptr.Deref(template.Spec.StorageClassName, "")
+	if class == "" || existing > 0 {
+		return nil
+	}
+	found, err := env.Store.Get(ctx, class, &storagev1.StorageClass{})
+	if err == nil && !found {
+		key := object.Key{Group: appsv1.GroupName, Kind: "StatefulSet", Name: set.Name}
+		snapshot.Unresolved[key] = fmt.Sprintf("StorageClass %s does not exist", class)
+	}
+	return err
+}
+
+// fit makes a claim match its template, as far as that keeps the data.
+func fit(ctx context.Context, env *hooks.Env, claim, template *corev1.PersistentVolumeClaim, snapshot *hooks.Snapshot) error {
+	report := func(f finding.Finding) { snapshot.Findings = append(snapshot.Findings, f) }
+	class, wantedClass := ptr.Deref(claim.Spec.StorageClassName, ""), ptr.Deref(template.Spec.StorageClassName, "")
+	size, wantedSize := claim.Spec.Resources.Requests.Storage(), template.Spec.Resources.Requests.Storage()
+	switch {
+	case wantedClass != "" && class != "" && wantedClass != class:
+		report(finding.Errorf(classPath, "claim %s has the class %s, and a volume cannot change its class", claim.Name, class).
+			Fix("Set it back to %s.", class))
+	case wantedSize.Cmp(*size) < 0:
+		report(finding.Errorf(sizePath, "claim %s has %s, and a volume cannot shrink to %s", claim.Name, size, wantedSize).
+			Fix("Give at least %s.", size))
+	case wantedSize.Cmp(*size) > 0:
+		var storage storagev1.StorageClass
+		if class != "" {
+			if _, err := env.Store.Get(ctx, class, &storage); err != nil {
+				return err
+			}
+		}
+		if !ptr.Deref(storage.AllowVolumeExpansion, false) {
+			report(finding.Warnf(sizePath, "claim %s stays at %s: its StorageClass does not let volumes grow", claim.Name, size))
+		} else if claim.Status.Phase == corev1.ClaimBound {
+			claim.Spec.Resources.Requests[corev1.ResourceStorage] = *wantedSize
+			return env.Store.Save(ctx, claim)
+		}
+	}
+	return nil
+}
+
+// PostRender keeps the size and the class in the claim templates of a StatefulSet that exists.
+func PostRender(out *hooks.Output, snapshot *hooks.Snapshot) error {
+	for key, live := range snapshot.ClaimTemplates {
+		field, _, _ := unstructured.NestedFieldNoCopy(out.Objects[key].Object, "spec", "volumeClaimTemplates")
+		templates, _ := field.([]any)
+		for i := range min(len(live), len(templates)) {
+			if err := keep(templates[i].(map[string]any), live[i].Spec); err != nil {
+				return fmt.Errorf("claim template of %s: %w", key, err)
+			}
+		}
+	}
+	return nil
+}
+
+func keep(template map[string]any, live corev1.PersistentVolumeClaimSpec) error {
+	unstructured.RemoveNestedField(template, "spec", "storageClassName")
+	if class := live.StorageClassName; class != nil {
+		if err := unstructured.SetNestedField(template, *class, "spec", "storageClassName"); err != nil {
+			return err
+		}
+	}
+	return unstructured.SetNestedField(template, live.Resources.Requests.Storage().String(), "spec", "resources", "requests", "storage")
+}

@@ -1,0 +1,108 @@
+package waves
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/windlass-operator/windlass/internal/ledger"
+	"github.com/windlass-operator/windlass/internal/outcome"
+)
+
+// Finalizer keeps a Job until the ledger has its result.
+const Finalizer = "windlass.dev/ledger"
+
+// RunLabel on a pod names its Job. Unlike the owner reference, it stays when the Job is deleted.
+const RunLabel = "windlass.dev/run"
+
+const (
+	jobAnnotation      = "windlass.dev/job"
+	numberAnnotation   = "windlass.dev/run"
+	purposeAnnotation  = "windlass.dev/purpose"
+	revisionAnnotation = "windlass.dev/revision"
+)
+
+// RunState is how far a run has come.
+type RunState int
+
+// The states.
+const (
+	NotStarted RunState = iota
+	Running
+	Succeeded
+	Failed
+)
+
+// Run is a Job object in the cluster: one run of a Job of the chart.
+type Run struct {
+	// Name is the object's, and Job the one in the chart.
+	Name, Job               string
+	Number                  int
+	Purpose, Revision, Spec string
+	State                   RunState
+	FinishedAt              time.Time
+	// Open is true while the object has the Finalizer.
+	Open     bool
+	Deleting bool
+	// Outcome says in words what an unfinished run waits for, or why a run failed.
+	Outcome outcome.Outcome
+}
+
+// RunOf reads a Job object and its pods. It reports false for a Job that the waves did not start.
+func RunOf(job *batchv1.Job, pods []corev1.Pod) (Run, bool) {
+	run := runOfMetadata(job)
+	for _, pod := range pods {
+		switch {
+		case pod.Status.Phase == corev1.PodSucceeded && run.Deleting:
+			// The Job controller may never say so of a Job that is being deleted.
+			run.State = Succeeded
+		case pod.Status.Phase != corev1.PodPending && pod.Status.Phase != "":
+			run.State = max(run.State, Running)
+		}
+	}
+	for _, condition := range job.Status.Conditions {
+		state, final := map[batchv1.JobConditionType]RunState{batchv1.JobComplete: Succeeded, batchv1.JobFailed: Failed}[condition.Type]
+		if final && condition.Status == corev1.ConditionTrue {
+			run.State, run.FinishedAt = state, condition.LastTransitionTime.UTC()
+		}
+	}
+	return run, run.Number > 0
+}
+
+func runOfMetadata(job metav1.Object) Run {
+	annotations := job.GetAnnotations()
+	number, _ := strconv.Atoi(annotations[numberAnnotation])
+	return Run{
+		Name: job.GetName(), Job: annotations[jobAnnotation], Number: number,
+		Purpose: annotations[purposeAnnotation], Revision: annotations[revisionAnnotation], Spec: annotations[HashAnnotation],
+		Open: slices.Contains(job.GetFinalizers(), Finalizer), Deleting: job.GetDeletionTimestamp() != nil,
+	}
+}
+
+// Over reports whether the run has finished or has been deleted.
+func (r Run) Over() bool { return r.State >= Succeeded || r.Deleting }
+
+// Record writes the end of a run into the ledger, once. It reports whether it did.
+func (r Run) Record(l *ledger.Ledger) bool {
+	before := l.Jobs[r.Job]
+	if !r.Open || !r.Over() || r.Number <= before.Runs {
+		return false
+	}
+	// A run that did not succeed may have undone part of an earlier one, so that no longer counts.
+	record := ledger.Job{Runs: r.Number}
+	switch r.State {
+	case Succeeded:
+		record.Done, record.Revision = r.Purpose, r.Revision
+	case Failed:
+		record.Failure = &ledger.Failure{Run: r.Name, Spec: r.Spec, Count: 1, At: r.FinishedAt}
+		if before.Failure != nil && before.Failure.Spec == r.Spec {
+			record.Failure.Count += before.Failure.Count
+		}
+	}
+	l.Jobs[r.Job] = record
+	return true
+}

@@ -1,0 +1,121 @@
+package waves
+
+import (
+	"fmt"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/windlass-operator/windlass/hooks/transition"
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+// What a chart writes on an object.
+const (
+	// WaveAnnotation is a whole number, 0 when absent.
+	WaveAnnotation = "windlass.dev/wave"
+	// StopAnnotation on a workload names an earlier wave, from which an upgrade keeps it stopped until its own.
+	StopAnnotation = "windlass.dev/stop-wave"
+	// RestartAnnotation on a workload names a later wave, in which an upgrade restarts it once more.
+	RestartAnnotation = "windlass.dev/restart-wave"
+)
+
+// What this package writes.
+const (
+	// HashAnnotation is the digest of an object as applied. It tells which revision a live object is from.
+	HashAnnotation = "windlass.dev/hash"
+	// ReleaseAnnotation on a workload is the release that it runs.
+	ReleaseAnnotation   = "windlass.dev/release"
+	stoppedAnnotation   = "windlass.dev/stopped"
+	restartedAnnotation = "windlass.dev/restarted-for"
+)
+
+// stage is one version of an object, and the wave that applies it. Most objects have one.
+type stage struct {
+	wave   int
+	object *object.Object
+}
+
+// stagesOf lists the versions that an object still has to go through. running is its present one, or nil.
+func stagesOf(desired, running *object.Object, t transition.Transition) ([]stage, error) {
+	wave, _, err := waveOf(desired, WaveAnnotation)
+	if err != nil {
+		return nil, err
+	}
+	final := desired.DeepCopy()
+	if !object.IsWorkload(desired) {
+		return []stage{{wave, stamp(final)}}, nil
+	}
+	object.Annotate(final, ReleaseAnnotation, t.To)
+	upgrading := t.Type == transition.Upgrade && running != nil
+
+	var stages []stage
+	stop, stops, err := waveOf(desired, StopAnnotation)
+	if err != nil {
+		return nil, err
+	}
+	if stops && upgrading && object.Annotation(running, ReleaseAnnotation) != t.To {
+		stopped := withReplicas(running, 0)
+		object.Annotate(stopped, stoppedAnnotation, "true")
+		stages = append(stages, stage{stop, stamp(stopped)})
+	}
+
+	restart, restarts, err := waveOf(desired, RestartAnnotation)
+	if err != nil || !restarts {
+		return append(stages, stage{wave, stamp(final)}), err
+	}
+	if upgrading && restartedFor(running) != t.To {
+		first := final.DeepCopy()
+		if err := markRestarted(first, t.From); err != nil {
+			return nil, err
+		}
+		stages, wave = append(stages, stage{wave, stamp(first)}), restart
+	}
+	err = markRestarted(final, t.To)
+	return append(stages, stage{wave, stamp(final)}), err
+}
+
+func waveOf(o *object.Object, annotation string) (wave int, set bool, err error) {
+	text := object.Annotation(o, annotation)
+	if text == "" {
+		return 0, false, nil
+	}
+	if wave, err = strconv.Atoi(text); err != nil {
+		return 0, false, fmt.Errorf("%s: %s is %q, not a whole number", object.KeyOf(o), annotation, text)
+	}
+	return wave, true, nil
+}
+
+func markRestarted(o *object.Object, release string) error {
+	return object.EditPod(o, func(pod *corev1.PodTemplateSpec) { object.Annotate(pod, restartedAnnotation, release) })
+}
+
+func restartedFor(o *object.Object) string {
+	release, _, _ := unstructured.NestedString(o.Object, "spec", "template", "metadata", "annotations", restartedAnnotation)
+	return release
+}
+
+func withReplicas(o *object.Object, replicas int64) *object.Object {
+	scaled := o.DeepCopy()
+	_ = unstructured.SetNestedField(scaled.Object, replicas, "spec", "replicas") // A workload's spec is a map.
+	return scaled
+}
+
+// stamp sets an object's hash. The owner is left out, so that a resource that comes back finds its objects unchanged.
+func stamp(o *object.Object) *object.Object {
+	owners := o.GetOwnerReferences()
+	o.SetOwnerReferences(nil)
+	object.Annotate(o, HashAnnotation, "-")
+	object.Annotate(o, HashAnnotation, object.Digest(o.Object))
+	o.SetOwnerReferences(owners)
+	return o
+}
+
+// Hash returns the hash that an object was stamped with, or nothing for nil.
+func Hash(o *object.Object) string {
+	if o == nil {
+		return ""
+	}
+	return object.Annotation(o, HashAnnotation)
+}

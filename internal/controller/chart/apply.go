@@ -1,0 +1,166 @@
+package chart
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/windlass-operator/windlass/hooks/credentials"
+	"github.com/windlass-operator/windlass/hooks/transition"
+	"github.com/windlass-operator/windlass/hooks/waves"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/pipeline"
+	"github.com/windlass-operator/windlass/internal/release"
+)
+
+func (p *pass) request() pipeline.Request {
+	return pipeline.Request{Resource: p.Resource, Store: p.Store, Ledger: p.ledger.Ledger, Applied: p.release.Applied, Now: p.Now}
+}
+
+// render runs the pipeline. For a spec that is refused it goes no further, but what runs still gets new certificates.
+func (p *pass) render(ctx context.Context) (outcome.Outcome, error) {
+	var err error
+	if p.result, err = p.Pipeline.Run(ctx, p.request()); err != nil {
+		return outcome.Done(), err
+	}
+	if p.refusal = p.Judge(p.result.Findings); p.result.Output != nil {
+		return outcome.Done(), nil
+	}
+	if p.release.Values != nil {
+		if p.result, err = p.Pipeline.Upkeep(ctx, p.request(), p.release.Values); err == nil {
+			err = p.storeCredentials(ctx)
+		}
+	}
+	if err == nil && p.ledger.Found {
+		err = p.saveLedger(ctx)
+	}
+	return p.refusal, err
+}
+
+func (p *pass) storeCredentials(ctx context.Context) error {
+	snapshot := p.result.Snapshot
+	p.Sensitive = snapshot.Sensitive
+	p.Alarm.Set(snapshot.Alarm.At)
+	if err := p.result.Draft.Commit(ctx, p.Store); err != nil {
+		return err
+	}
+	p.ledger.Irreplaceable = append(p.ledger.Irreplaceable, snapshot.Irreplaceable...)
+	return nil
+}
+
+// planWaves decides the next step, and writes that down before any of it is done.
+func (p *pass) planWaves(ctx context.Context) (err error) {
+	if !p.ledger.Found {
+		// New passwords need no rotation.
+		p.takeRotationRequest()
+	}
+	if uid := string(p.Resource.GetUID()); p.ledger.Resource != uid {
+		p.ledger.Resource = uid
+		clear(p.ledger.Waves)
+	}
+	committed := p.ledger.Committed
+
+	in := p.result.Waves(p.request())
+	in.Health, in.Runs, in.Leftover = p.health, p.runs, p.inspector.Leftover(in.Applied, in.Desired)
+	if p.plan, err = waves.Next(in); err != nil {
+		return err
+	}
+	p.Alarm.Set(p.plan.RetryAt)
+	if err := p.saveLedger(ctx); err != nil {
+		return err
+	}
+
+	switch t := p.result.Transition; {
+	case p.plan.Complete && t.Type != transition.Steady:
+		p.Did(ctx, "Installed", "release %s is installed", t.To)
+	case p.ledger.Committed != committed && t.Type == transition.Upgrade:
+		p.Did(ctx, "UpgradeCommitted", "the upgrade from %s to %s has begun and can no longer be cancelled", t.From, t.To)
+	}
+	return nil
+}
+
+func (p *pass) saveLedger(ctx context.Context) error {
+	err := p.ledger.Save(ctx, p.Store)
+	if err == nil {
+		p.Report.Installed = p.ledger.Installed
+	}
+	return err
+}
+
+func (p *pass) applyManifest(ctx context.Context) (outcome.Outcome, error) {
+	if failure := p.release.Failure(p.plan.Manifest); failure != nil && p.Now.Before(failure.RetryAt) {
+		p.Alarm.Set(failure.RetryAt)
+		return outcome.Blocked(outcome.ApplyFailed, "the cluster refused the change, which is tried again at %s: %s",
+			failure.RetryAt.UTC().Format(time.RFC3339), failure.Message), nil
+	}
+	applied, err := p.release.Apply(ctx, p.result.Values, p.plan.Manifest)
+	if applied && err == nil {
+		p.Alarm.Set(p.Now)
+	}
+	return outcome.Done(), err
+}
+
+// finish does what has to wait until no pod or Job of an older spec is left.
+func (p *pass) finish(ctx context.Context) (outcome.Outcome, error) {
+	if !p.plan.Complete {
+		return p.plan.Outcome, nil
+	}
+	if err := p.dropOldCredentials(ctx); err != nil {
+		return outcome.Done(), err
+	}
+	if t := p.result.Transition; t.Type != transition.Steady {
+		// targetRelease may have moved on meanwhile.
+		p.Alarm.Set(p.Now)
+		return outcome.Progressing("release %s is installed", t.To), nil
+	}
+	if p.takeRotationRequest() {
+		p.ledger.PasswordGeneration++
+		p.Alarm.Set(p.Now)
+		p.Did(ctx, "RotatingPasswords", "passwords are being rotated")
+		return outcome.Progressing("passwords are being rotated"), p.saveLedger(ctx)
+	}
+	return p.plan.Outcome, nil
+}
+
+// takeRotationRequest notes the request as carried out, and reports whether it is a new one.
+func (p *pass) takeRotationRequest() bool {
+	request := object.Annotation(p.Resource, credentials.RotatePasswordsAnnotation)
+	if request == "" || request == p.ledger.Requests[credentials.RotatePasswordsAnnotation] {
+		return false
+	}
+	p.ledger.Requests[credentials.RotatePasswordsAnnotation] = request
+	return true
+}
+
+func (p *pass) dropOldCredentials(ctx context.Context) error {
+	labels := p.Parent().Labels()
+	labels[credentials.DisposableLabel] = "true"
+	secrets := &metav1.PartialObjectMetadataList{}
+	secrets.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("SecretList"))
+	if err := p.Store.List(ctx, labels, secrets); err != nil {
+		return err
+	}
+	for _, secret := range secrets.Items {
+		if p.result.Output.Outside[object.Secret(secret.Name)] == nil {
+			if err := p.Client.Delete(ctx, &secret); client.IgnoreNotFound(err) != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *pass) uninstall(ctx context.Context) error {
+	if !slices.Contains(p.Resource.GetFinalizers(), release.Finalizer) {
+		return nil
+	}
+	if err := p.openRelease(ctx); err != nil {
+		return err
+	}
+	return p.release.Uninstall(ctx)
+}

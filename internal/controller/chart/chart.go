@@ -1,0 +1,75 @@
+// Package chart reconciles every kind that has a chart.
+package chart
+
+import (
+	"context"
+
+	batchv1 "k8s.io/api/batch/v1"
+
+	"github.com/windlass-operator/windlass/hooks/waves"
+	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/controller"
+	"github.com/windlass-operator/windlass/internal/ledger"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/pipeline"
+	"github.com/windlass-operator/windlass/internal/release"
+	"github.com/windlass-operator/windlass/internal/rollout"
+	"github.com/windlass-operator/windlass/internal/status"
+)
+
+// Logic is the controller.Logic of one kind.
+type Logic struct {
+	Kind     *catalog.Kind
+	Pipeline *pipeline.Pipeline
+	Helm     *release.Helm
+}
+
+// pass has what the steps hand to each other, in the order in which they fill it in.
+type pass struct {
+	Logic
+	*controller.Pass
+
+	release    *release.Release
+	unrepaired map[object.Key]error
+	ledger     *ledger.Stored
+	inspector  *rollout.Inspector
+	jobs       map[string]*batchv1.Job
+	runs       []waves.Run
+	health     map[object.Key]waves.Health
+	result     *pipeline.Result
+	// refusal is of a next release, which does not stop the one in progress.
+	refusal outcome.Outcome
+	plan    waves.Plan
+}
+
+// Converge implements controller.Logic.
+func (l Logic) Converge(ctx context.Context, frame *controller.Pass) (outcome.Outcome, error) {
+	p := &pass{Logic: l, Pass: frame}
+	result, err := controller.Run(ctx,
+		p.claimNamespace,
+		controller.Always(p.openRelease),
+		controller.Always(p.repairDrift),
+		controller.Always(p.recordJobs),
+		controller.Always(p.checkHealth),
+		p.awaitJobsBeforeRestore,
+		p.render,
+		controller.Always(p.storeCredentials),
+		controller.Always(p.planWaves),
+		p.applyManifest,
+		p.runJobs,
+		p.finish,
+	)
+	// Messages quote logs and the API server.
+	result.Message = status.Mask(result.Message, p.Sensitive)
+	return p.refusal.Worse(result), err
+}
+
+// Finalize implements controller.Logic. Volumes, credentials and the ledger stay.
+func (l Logic) Finalize(ctx context.Context, frame *controller.Pass) (outcome.Outcome, error) {
+	p := &pass{Logic: l, Pass: frame}
+	return controller.Run(ctx,
+		p.endJobs,
+		controller.Always(p.uninstall),
+	)
+}

@@ -1,0 +1,66 @@
+package chart
+
+import (
+	"context"
+	"time"
+
+	"github.com/windlass-operator/windlass/hooks/waves"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/rollout"
+	"github.com/windlass-operator/windlass/internal/status"
+)
+
+const repairRetry = 10 * time.Second
+
+func (p *pass) openRelease(ctx context.Context) (err error) {
+	if p.release, err = p.Helm.Open(ctx, p.Kind, p.Resource); err != nil {
+		return err
+	}
+	for _, o := range p.release.Applied {
+		p.WatchOwn(o.GroupVersionKind())
+	}
+	return p.release.Recover()
+}
+
+// repairDrift comes before the spec is looked at, so it also works while that is invalid or a wave is held. A repair
+// that fails stops nothing, as the spec may have the cure.
+func (p *pass) repairDrift(ctx context.Context) error {
+	var repaired []object.Key
+	repaired, p.unrepaired = p.release.Repair(ctx)
+	for _, key := range repaired {
+		p.Did(ctx, "DriftRepaired", "%s was deleted or edited, and has been put back", key)
+	}
+	if len(p.unrepaired) > 0 {
+		p.Alarm.Set(p.Now.Add(repairRetry))
+	}
+	return nil
+}
+
+func (p *pass) checkHealth(ctx context.Context) error {
+	p.health = map[object.Key]waves.Health{}
+	p.Report.Available = p.ledger.Installed != "" && len(p.release.Applied) > 0
+	for key := range p.release.Applied {
+		var health waves.Health
+		var err error
+		switch live := p.release.Live[key]; {
+		case p.unrepaired[key] != nil:
+			health.Outcome = outcome.Blocked(outcome.ApplyFailed, "%s cannot be put back: %v", key, p.unrepaired[key])
+		case live.GetDeletionTimestamp() != nil:
+			health.Outcome = outcome.Progressing("%s is being deleted, and will be made again", key)
+		case object.IsWorkload(live):
+			health.Outcome, err = p.inspector.Workload(ctx, live)
+			p.Report.Available = p.Report.Available && rollout.ProgressOf(live).Available > 0
+		case p.Pipeline.Catalog.Find(live.GroupVersionKind().GroupKind()) != nil:
+			health = rollout.Nested(live)
+			// One that is new, such as the next login, serves nobody yet.
+			nested := status.Of(live)
+			p.Report.Available = p.Report.Available && (nested.Is(status.Available) || nested.Phase == "")
+		}
+		if err != nil {
+			return err
+		}
+		p.health[key] = health
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+// Package controller is the frame that the controllers of all kinds share: it fetches a resource, runs a kind's steps,
+// writes the status, and arranges the next wake-up.
+package controller
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/status"
+	"github.com/windlass-operator/windlass/internal/watch"
+)
+
+const (
+	defaultWorkers = 4
+	passTimeout    = 2 * time.Minute
+)
+
+// Logic is what is particular to a kind.
+type Logic interface {
+	// Converge takes a resource one step towards its spec.
+	Converge(ctx context.Context, pass *Pass) (outcome.Outcome, error)
+	// Finalize cleans up after a resource that is being deleted. It is also called once the resource is gone, with
+	// only a name in it.
+	Finalize(ctx context.Context, pass *Pass) (outcome.Outcome, error)
+}
+
+// Shared is what all controllers use.
+type Shared struct {
+	// Client is uncached, so that a pass sees every write that came before it.
+	Client client.Client
+	Status status.Writer
+	Hub    *watch.Hub
+}
+
+type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
+type reconciler struct {
+	Shared
+	kind     *catalog.Kind
+	logic    Logic
+	selector labels.Selector
+	period   time.Duration
+	queue    queue
+}
+
+// Add registers the controller of a kind.
+func Add(mgr manager.Manager, shared Shared, kind *catalog.Kind, logic Logic) error {
+	r := &reconciler{Shared: shared, kind: kind, logic: logic, selector: labels.Everything()}
+	workers := defaultWorkers
+	if kind.Chart != nil {
+		entry := kind.Chart.Watch
+		workers = ptr.Deref(entry.MaxConcurrentReconciles, workers)
+		r.period = ptr.Deref(entry.ReconcilePeriod, metav1.Duration{}).Duration
+		var err error
+		if r.selector, err = metav1.LabelSelectorAsSelector(ptr.To(ptr.Deref(entry.Selector, metav1.LabelSelector{}))); err != nil {
+			return err
+		}
+	}
+	resource := &metav1.PartialObjectMetadata{}
+	resource.SetGroupVersionKind(kind.GVK())
+	return builder.ControllerManagedBy(mgr).
+		Named(strings.ToLower(kind.Name)).
+		For(resource, builder.WithPredicates(predicate.Or(
+			predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}, predicate.LabelChangedPredicate{}))).
+		WatchesRawSource(source.Func(func(_ context.Context, q queue) error { r.queue = q; return nil })).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: workers,
+			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond, time.Minute),
+		}).
+		Complete(r)
+}
+
+func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, passTimeout)
+	defer cancel()
+	resource := &object.Object{}
+	resource.SetGroupVersionKind(r.kind.GVK())
+	resource.SetNamespace(request.Namespace)
+	resource.SetName(request.Name)
+	err := r.Client.Get(ctx, request.NamespacedName, resource)
+	if client.IgnoreNotFound(err) != nil {
+		return reconcile.Result{}, err
+	}
+	pass := newPass(r.Shared, resource)
+
+	var result outcome.Outcome
+	switch {
+	case err != nil:
+		return reconcile.Result{}, r.forget(ctx, request, pass)
+	case !r.selector.Matches(labels.Set(resource.GetLabels())):
+		return reconcile.Result{}, nil
+	case resource.GetDeletionTimestamp() != nil:
+		if result, err = r.logic.Finalize(ctx, pass); err == nil && result.IsDone() {
+			return reconcile.Result{}, nil
+		}
+	case status.IsPaused(resource):
+		return reconcile.Result{}, r.Status.WritePaused(ctx, resource)
+	default:
+		result, err = r.logic.Converge(ctx, pass)
+	}
+	return r.report(ctx, request, pass, result, err)
+}
+
+func (r *reconciler) forget(ctx context.Context, request reconcile.Request, pass *Pass) error {
+	status.Forget(r.kind.Name, request.NamespacedName)
+	r.Hub.Subscribe(pass.subscriber(), nil, nil)
+	_, err := r.logic.Finalize(ctx, pass)
+	return err
+}
+
+// report is the only place that sets a status or asks for another pass.
+func (r *reconciler) report(ctx context.Context, request reconcile.Request, pass *Pass, result outcome.Outcome, err error) (reconcile.Result, error) {
+	switch {
+	case apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err):
+		// Someone else wrote first, which says nothing about the resource.
+		r.queue.AddAfter(request, 200*time.Millisecond)
+		return reconcile.Result{}, nil
+	case err != nil:
+		err = errors.New(status.Mask(err.Error(), pass.Sensitive))
+		result = outcome.Blocked(outcome.ReconcileError, "%v", err)
+	default:
+		r.Hub.Subscribe(pass.subscriber(), pass.targets, func() { r.queue.Add(request) })
+	}
+	pass.Report.Outcome = result
+	if err = errors.Join(err, r.Status.Write(ctx, pass.Resource, pass.Report)); err != nil {
+		return reconcile.Result{}, err
+	}
+	if r.period > 0 {
+		pass.Alarm.Set(pass.Now.Add(r.period))
+	}
+	if pass.Alarm.At.IsZero() {
+		return reconcile.Result{}, nil
+	}
+	return reconcile.Result{RequeueAfter: max(time.Until(pass.Alarm.At), time.Millisecond)}, nil
+}

@@ -1,0 +1,95 @@
+package controller
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/windlass-operator/windlass/internal/finding"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/status"
+	"github.com/windlass-operator/windlass/internal/store"
+	"github.com/windlass-operator/windlass/internal/watch"
+)
+
+// Pass is one reconcile of one resource. Nothing is carried from one pass to the next but what is in the cluster.
+type Pass struct {
+	Shared
+	Resource *object.Object
+	// Store is the resource's namespace. A change to an object that was asked for with Get brings another pass.
+	Store *store.Cluster
+	Now   time.Time
+	Alarm outcome.Alarm
+	// Report starts as the status was, and the steps correct it.
+	Report status.Report
+	// Sensitive has the values to mask in text from outside.
+	Sensitive []string
+
+	targets map[watch.Target]bool
+}
+
+func newPass(shared Shared, resource *object.Object) *Pass {
+	before := status.Of(resource)
+	p := &Pass{
+		Shared: shared, Resource: resource, Now: time.Now(), targets: map[watch.Target]bool{},
+		Report: status.Report{Available: before.Is(status.Available), Installed: before.InstalledRelease, Warnings: before.Warnings},
+	}
+	p.Store = &store.Cluster{Client: shared.Client, Namespace: resource.GetNamespace(), OnGet: p.noteRead}
+	return p
+}
+
+func (p *Pass) noteRead(gvk schema.GroupVersionKind, name string, found client.Object) {
+	if found != nil && object.ParentOf(found) == p.Parent() {
+		name = ""
+	}
+	p.targets[watch.Target{GVK: gvk, Name: name}] = true
+}
+
+// WatchOwn brings another pass when one of the resource's objects of this kind changes.
+func (p *Pass) WatchOwn(gvk schema.GroupVersionKind) { p.targets[watch.Target{GVK: gvk}] = true }
+
+// Parent is the resource, as the labels of its objects name it.
+func (p *Pass) Parent() object.Parent { return object.AsParent(p.Resource) }
+
+// Gone reports whether the resource no longer exists.
+func (p *Pass) Gone() bool { return p.Resource.GetUID() == "" }
+
+// Did tells of something that the pass has done, in an Event and the log.
+func (p *Pass) Did(ctx context.Context, reason, format string, args ...any) {
+	p.Status.Did(ctx, p.Resource, reason, format, args...)
+}
+
+// Judge puts the warnings into the report, and returns the faults as an outcome.
+func (p *Pass) Judge(findings finding.List) outcome.Outcome {
+	p.Report.Warnings = findings.Warnings().Strings()
+	if findings.Failed() {
+		return outcome.Blocked(outcome.ConfigurationInvalid, "%s", strings.Join(findings.Errors().Strings(), "\n"))
+	}
+	return outcome.Done()
+}
+
+func (p *Pass) subscriber() watch.Subscriber {
+	return watch.Subscriber{Namespace: p.Resource.GetNamespace(), Parent: p.Parent()}
+}
+
+// Step is safe to repeat, and the operator may die anywhere in it.
+type Step func(context.Context) (outcome.Outcome, error)
+
+// Run runs steps until one is not done.
+func Run(ctx context.Context, steps ...Step) (outcome.Outcome, error) {
+	for _, step := range steps {
+		if result, err := step(ctx); err != nil || !result.IsDone() {
+			return result, err
+		}
+	}
+	return outcome.Done(), nil
+}
+
+// Always makes a step of something that has nothing to wait for.
+func Always(do func(context.Context) error) Step {
+	return func(ctx context.Context) (outcome.Outcome, error) { return outcome.Done(), do(ctx) }
+}

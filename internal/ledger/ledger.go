@@ -1,0 +1,125 @@
+// Package ledger is the operator's memory of one resource: which release its data holds and which Jobs have run.
+//
+// The ledger is a ConfigMap outside the Helm release, with no owner, so it outlives the resource as the data does.
+package ledger
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/store"
+)
+
+// Format is the version of the stored form.
+const Format = 1
+
+const dataKey = "ledger.json"
+
+// Ledger is the stored record.
+type Ledger struct {
+	Format int `json:"format"`
+	// Installed is the release that the data holds, once an install has finished.
+	Installed string `json:"installed,omitempty"`
+	// Committed is the release of an install or upgrade that has begun to change things, and so must finish.
+	Committed string `json:"committed,omitempty"`
+	// Jobs has what is known of each Job, by its name in the chart.
+	Jobs map[string]Job `json:"jobs,omitempty"`
+	// Waves has the digest of each wave's objects as they last were when the wave was complete.
+	Waves map[int]string `json:"waves,omitempty"`
+	// Resource is the UID of the resource that Waves is about.
+	Resource string `json:"resource,omitempty"`
+	// Irreplaceable names the Secrets that were made once and must not be made again.
+	Irreplaceable []string `json:"irreplaceable,omitempty"`
+	// PasswordGeneration counts the rotations of the passwords.
+	PasswordGeneration int `json:"passwordGeneration,omitempty"`
+	// Requests has the value of each one-time annotation as it last was carried out.
+	Requests map[string]string `json:"requests,omitempty"`
+}
+
+// Job is the history of one Job of the chart.
+type Job struct {
+	// Runs is the number of the last run whose end was recorded.
+	Runs int `json:"runs"`
+	// Done names the purpose for which the last run succeeded: a transition, or a digest of the Job's inputs.
+	Done string `json:"done,omitempty"`
+	// Revision is that of the credential which the Job follows, as the last successful run saw it.
+	Revision string   `json:"revision,omitempty"`
+	Failure  *Failure `json:"failure,omitempty"`
+}
+
+// Failure describes a Job whose last run failed.
+type Failure struct {
+	// Run is the name of the Job object.
+	Run string `json:"run"`
+	// Spec is the digest of what ran.
+	Spec  string    `json:"spec"`
+	Count int       `json:"count"`
+	At    time.Time `json:"at"`
+}
+
+// New returns the ledger of a resource of which nothing is known.
+func New() *Ledger {
+	return &Ledger{Format: Format, Jobs: map[string]Job{}, Waves: map[int]string{}, Requests: map[string]string{}}
+}
+
+// Name returns the name of a resource's ConfigMap.
+func Name(parent object.Parent) string {
+	return "windlass-" + strings.TrimSuffix(parent.Plural, "s") + "-" + parent.Name
+}
+
+// Stored is a ledger with the ConfigMap that it came from.
+type Stored struct {
+	*Ledger
+	// Found is false until the ledger has been saved once.
+	Found     bool
+	configMap corev1.ConfigMap
+}
+
+// Load reads the ledger of a resource, or returns a new one.
+func Load(ctx context.Context, from store.Reader, parent object.Parent) (*Stored, error) {
+	s := &Stored{Ledger: New()}
+	name := Name(parent)
+	var err error
+	if s.Found, err = from.Get(ctx, name, &s.configMap); err != nil {
+		return nil, err
+	}
+	if !s.Found {
+		s.configMap.Name, s.configMap.Labels = name, parent.Labels()
+		s.configMap.Labels[object.ComponentLabel] = "ledger"
+		s.configMap.Labels[object.KeptLabel] = "true"
+		return s, nil
+	}
+	s.Format = 0
+	if err := json.Unmarshal([]byte(s.configMap.Data[dataKey]), s.Ledger); err != nil {
+		return nil, fmt.Errorf("the ledger in ConfigMap %s cannot be read: %w", name, err)
+	}
+	if s.Format != Format {
+		return nil, fmt.Errorf("the ledger in ConfigMap %s has format %d, and this windlass reads format %d",
+			name, s.Format, Format)
+	}
+	return s, nil
+}
+
+// Save writes the ledger if it has changed. It fails when someone else has written it since Load.
+func (s *Stored) Save(ctx context.Context, to store.Store) error {
+	encoded, err := json.MarshalIndent(s.Ledger, "", "  ")
+	if err != nil {
+		return fmt.Errorf("encode the ledger: %w", err)
+	}
+	if s.configMap.Data[dataKey] == string(encoded) {
+		return nil
+	}
+	next := s.configMap.DeepCopy()
+	next.Data = map[string]string{dataKey: string(encoded)}
+	if err := to.Save(ctx, next); err != nil {
+		return err
+	}
+	s.configMap, s.Found = *next, true
+	return nil
+}

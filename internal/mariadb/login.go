@@ -1,0 +1,122 @@
+package mariadb
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+// Login is a user who may connect from anywhere, over TLS.
+type Login struct {
+	User, Password                     string
+	Schema                             string
+	SchemaPrivileges, GlobalPrivileges []string
+}
+
+// PrivilegeError says that the server does not know a privilege, or not at that level.
+type PrivilegeError struct {
+	Global     bool
+	Privileges []string
+}
+
+func (e *PrivilegeError) Error() string {
+	return "the server does not take all of these privileges here: " + strings.Join(e.Privileges, ", ")
+}
+
+var (
+	privilegeName = regexp.MustCompile(`^[A-Z_]+( [A-Z_]+)*$`)
+	// In a grant, a schema's name is a pattern.
+	wildcards = strings.NewReplacer(`\`, `\\`, "_", `\_`, "%", `\%`)
+)
+
+const (
+	everything  = "*.*"
+	grantOption = "GRANT OPTION"
+	// The server's errors for a privilege that it cannot parse, or that does not exist at that level.
+	syntaxError, wrongUsage = 1064, 1221
+)
+
+// EnsureLogin creates a login or brings it into line. A privilege that it keeps is never taken away meanwhile.
+func (c *Client) EnsureLogin(ctx context.Context, login Login) error {
+	account := quote(login.User) + "@`%`"
+	if err := c.exec(ctx, identify(account, login.Password, " REQUIRE SSL")...); err != nil {
+		return err
+	}
+	grantee, pattern := "'"+login.User+"'@'%'", wildcards.Replace(login.Schema)
+	const columns = "SELECT PRIVILEGE_TYPE, IS_GRANTABLE FROM information_schema."
+	onSchema, err := c.privileges(ctx, columns+"SCHEMA_PRIVILEGES WHERE GRANTEE = BINARY ? AND TABLE_SCHEMA = BINARY ?", grantee, pattern)
+	if err != nil {
+		return err
+	}
+	global, err := c.privileges(ctx, columns+"USER_PRIVILEGES WHERE GRANTEE = BINARY ?", grantee)
+	if err != nil {
+		return err
+	}
+	if err := c.grant(ctx, account, quote(pattern)+".*", onSchema, login.SchemaPrivileges); err != nil {
+		return err
+	}
+	return c.grant(ctx, account, everything, global, login.GlobalPrivileges)
+}
+
+// DropLogin removes a login and ends its sessions.
+func (c *Client) DropLogin(ctx context.Context, user string) error {
+	return c.exec(ctx, "DROP USER IF EXISTS "+quote(user)+"@`%`", "KILL CONNECTION USER "+quote(user))
+}
+
+func (c *Client) grant(ctx context.Context, account, level string, have, wanted []string) error {
+	statements, err := changePrivileges(account, level, have, wanted)
+	if err == nil {
+		err = c.exec(ctx, statements...)
+	}
+	if refusal := new(mysql.MySQLError); errors.As(err, &refusal) && (refusal.Number == syntaxError || refusal.Number == wrongUsage) {
+		return &PrivilegeError{Global: level == everything, Privileges: wanted}
+	}
+	return err
+}
+
+// changePrivileges grants first, so that a misspelt privilege takes nothing away. It grants again after a revocation,
+// as the server lists some privileges under another name than they were granted by.
+func changePrivileges(account, level string, have, wanted []string) ([]string, error) {
+	var grants []string
+	keep := []string{"USAGE"}
+	for _, privilege := range wanted {
+		privilege = strings.ToUpper(privilege)
+		if !privilegeName.MatchString(privilege) {
+			return nil, &PrivilegeError{Global: level == everything, Privileges: wanted}
+		}
+		keep = append(keep, privilege)
+		grants = append(grants, "GRANT "+privilege+" ON "+level+" TO "+account)
+	}
+	all := slices.Contains(keep, "ALL") || slices.Contains(keep, "ALL PRIVILEGES")
+	extra := slices.DeleteFunc(slices.Clone(have), func(privilege string) bool {
+		return slices.Contains(keep, privilege) || (all && privilege != grantOption)
+	})
+	if len(extra) == 0 {
+		return grants, nil
+	}
+	return slices.Concat(grants, []string{"REVOKE " + strings.Join(extra, ", ") + " ON " + level + " FROM " + account}, grants), nil
+}
+
+func (c *Client) privileges(ctx context.Context, query string, args ...any) ([]string, error) {
+	rows, err := c.db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	var privileges []string
+	for rows.Next() {
+		var privilege, grantable string
+		if err := rows.Scan(&privilege, &grantable); err != nil {
+			return nil, err
+		}
+		privileges = append(privileges, privilege)
+		if grantable == "YES" && !slices.Contains(privileges, grantOption) {
+			privileges = append(privileges, grantOption)
+		}
+	}
+	return privileges, rows.Err()
+}

@@ -1,0 +1,47 @@
+package object
+
+import (
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// The labels that say which resource an object was made for. The parent is the direct owner.
+const (
+	ParentGroupLabel  = "state.yaook.cloud/parent-group"
+	ParentPluralLabel = "state.yaook.cloud/parent-plural"
+	ParentNameLabel   = "state.yaook.cloud/parent-name"
+	ComponentLabel    = "state.yaook.cloud/component"
+)
+
+// KeptLabel marks what outlives its resource and goes only with a purge.
+const KeptLabel = "windlass.dev/kept"
+
+// Parent identifies a resource within a namespace, as the labels of its objects do.
+type Parent struct {
+	Group, Plural, Name string
+}
+
+// AsParent returns the parent that the objects of a resource have.
+func AsParent(resource *Object) Parent {
+	gvk := resource.GroupVersionKind()
+	return Parent{Group: gvk.Group, Plural: strings.ToLower(gvk.Kind) + "s", Name: resource.GetName()}
+}
+
+// ParentOf reads the parent from an object's labels. It is zero for an object that is not ours.
+func ParentOf(o metav1.Object) Parent {
+	labels := o.GetLabels()
+	return Parent{Group: labels[ParentGroupLabel], Plural: labels[ParentPluralLabel], Name: labels[ParentNameLabel]}
+}
+
+// Labels select the parent's objects.
+func (p Parent) Labels() map[string]string {
+	return map[string]string{ParentGroupLabel: p.Group, ParentPluralLabel: p.Plural, ParentNameLabel: p.Name}
+}
+
+func (p Parent) String() string { return p.Plural + "/" + p.Name }
+
+// OwnedBy returns the owner references of an object that goes when its resource goes.
+func OwnedBy(resource *Object) []metav1.OwnerReference {
+	return []metav1.OwnerReference{*metav1.NewControllerRef(resource, resource.GroupVersionKind())}
+}

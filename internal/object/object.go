@@ -1,0 +1,151 @@
+// Package object handles rendered Kubernetes objects of any kind.
+package object
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/yaml"
+)
+
+// Object is one rendered object.
+type Object = unstructured.Unstructured
+
+// Key identifies an object within a namespace.
+type Key struct {
+	Group, Kind, Name string
+}
+
+// KeyOf returns the key of an object.
+func KeyOf(o *Object) Key {
+	gvk := o.GroupVersionKind()
+	return Key{Group: gvk.Group, Kind: gvk.Kind, Name: o.GetName()}
+}
+
+// Secret returns the key of a Secret.
+func Secret(name string) Key { return Key{Kind: "Secret", Name: name} }
+
+// ConfigMap returns the key of a ConfigMap.
+func ConfigMap(name string) Key { return Key{Kind: "ConfigMap", Name: name} }
+
+func (k Key) String() string { return k.Kind + " " + k.Name }
+
+// Set holds objects by key.
+type Set map[Key]*Object
+
+// SetOf indexes objects by key.
+func SetOf(objects []*Object) Set {
+	set := make(Set, len(objects))
+	for _, o := range objects {
+		set[KeyOf(o)] = o
+	}
+	return set
+}
+
+// Sorted lists the objects by kind and name, with those that run pods last, so that what a pod needs exists first.
+func (s Set) Sorted() []*Object {
+	objects := make([]*Object, 0, len(s))
+	for _, o := range s {
+		objects = append(objects, o)
+	}
+	rank := func(o *Object) int { return len(podPath(o)) }
+	slices.SortFunc(objects, func(a, b *Object) int {
+		x, y := KeyOf(a), KeyOf(b)
+		return cmp.Or(cmp.Compare(rank(a), rank(b)),
+			cmp.Compare(x.Kind, y.Kind), cmp.Compare(x.Name, y.Name), cmp.Compare(x.Group, y.Group))
+	})
+	return objects
+}
+
+// Parse reads a YAML stream, and passes over empty documents.
+func Parse(stream string) ([]*Object, error) {
+	var objects []*Object
+	reader := utilyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(stream)))
+	for n := 1; ; n++ {
+		document, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return objects, nil
+		}
+		o := &Object{}
+		if err == nil {
+			err = utilyaml.Unmarshal(document, &o.Object)
+		}
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("document %d: %w", n, err)
+		case len(o.Object) == 0:
+		case o.GetKind() == "" || o.GetName() == "":
+			return nil, fmt.Errorf("document %d has no kind or no name", n)
+		default:
+			objects = append(objects, o)
+		}
+	}
+}
+
+// Format writes objects as a YAML stream.
+func Format(objects []*Object) (string, error) {
+	var stream bytes.Buffer
+	for _, o := range objects {
+		document, err := yaml.Marshal(o.Object)
+		if err != nil {
+			return "", fmt.Errorf("write %s: %w", KeyOf(o), err)
+		}
+		stream.WriteString("---\n")
+		stream.Write(document)
+	}
+	return stream.String(), nil
+}
+
+// As converts an object to its Go type.
+func As[T any](o *Object) (*T, error) {
+	typed := new(T)
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, typed); err != nil {
+		return nil, fmt.Errorf("read %s: %w", KeyOf(o), err)
+	}
+	return typed, nil
+}
+
+// Digest is a short, stable hash of values that can be written as JSON.
+func Digest(values ...any) string {
+	encoded, err := json.Marshal(values)
+	if err != nil {
+		panic(fmt.Sprintf("digest of a value that is not JSON: %v", err))
+	}
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:5])
+}
+
+// Annotate sets one annotation, or removes it when value is empty.
+func Annotate(o metav1.Object, name, value string) {
+	annotations := o.GetAnnotations()
+	switch {
+	case value == "":
+		delete(annotations, name)
+	case annotations == nil:
+		annotations = map[string]string{name: value}
+	default:
+		annotations[name] = value
+	}
+	o.SetAnnotations(annotations)
+}
+
+// Annotation returns the value of one annotation.
+func Annotation(o metav1.Object, name string) string { return o.GetAnnotations()[name] }
+
+// List returns the items of a comma-separated annotation.
+func List(o metav1.Object, name string) []string {
+	return strings.FieldsFunc(Annotation(o, name), func(r rune) bool { return r == ',' })
+}

@@ -1,0 +1,115 @@
+package object
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// IsJob reports whether o is a Job.
+func IsJob(o *Object) bool { return o.GetAPIVersion() == "batch/v1" && o.GetKind() == "Job" }
+
+// IsWorkload reports whether o keeps pods running.
+func IsWorkload(o *Object) bool {
+	kind := o.GetKind()
+	return o.GetAPIVersion() == "apps/v1" && (kind == "Deployment" || kind == "StatefulSet" || kind == "DaemonSet")
+}
+
+// HasPods reports whether o has a pod template.
+func HasPods(o *Object) bool { return podPath(o) != nil }
+
+func podPath(o *Object) []string {
+	switch {
+	case IsWorkload(o) || IsJob(o):
+		return []string{"spec", "template"}
+	case o.GetAPIVersion() == "batch/v1" && o.GetKind() == "CronJob":
+		return []string{"spec", "jobTemplate", "spec", "template"}
+	}
+	return nil
+}
+
+// Pod returns a copy of the pod template of an object that has one.
+func Pod(o *Object) (*corev1.PodTemplateSpec, error) {
+	field, _, _ := unstructured.NestedFieldNoCopy(o.Object, podPath(o)...)
+	fields, _ := field.(map[string]any)
+	pod := &corev1.PodTemplateSpec{}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, pod); err != nil {
+		return nil, fmt.Errorf("read the pod template of %s: %w", KeyOf(o), err)
+	}
+	return pod, nil
+}
+
+// EditPod changes the pod template of o, and does nothing to an object without one.
+func EditPod(o *Object, edit func(*corev1.PodTemplateSpec)) error {
+	if !HasPods(o) {
+		return nil
+	}
+	pod, err := Pod(o)
+	if err != nil {
+		return err
+	}
+	edit(pod)
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)
+	if err != nil {
+		return fmt.Errorf("write the pod template of %s: %w", KeyOf(o), err)
+	}
+	return unstructured.SetNestedMap(o.Object, fields, podPath(o)...)
+}
+
+// Reference is a place in a pod that names a Secret or a ConfigMap.
+type Reference struct {
+	Key      Key
+	Optional bool
+	// Volume is the name of the volume that mounts it, or empty for an environment variable.
+	Volume string
+	// Name points at the name in the pod, so that it can be changed.
+	Name *string
+}
+
+// References lists the Secrets and ConfigMaps that a pod mounts or takes environment variables from.
+func References(pod *corev1.PodSpec) []Reference {
+	var references []Reference
+	add := func(key func(string) Key, name *string, optional *bool, volume string) {
+		references = append(references, Reference{key(*name), optional != nil && *optional, volume, name})
+	}
+	for _, volume := range pod.Volumes {
+		if s := volume.Secret; s != nil {
+			add(Secret, &s.SecretName, s.Optional, volume.Name)
+		}
+		if c := volume.ConfigMap; c != nil {
+			add(ConfigMap, &c.Name, c.Optional, volume.Name)
+		}
+		if volume.Projected == nil {
+			continue
+		}
+		for _, source := range volume.Projected.Sources {
+			if s := source.Secret; s != nil {
+				add(Secret, &s.Name, s.Optional, volume.Name)
+			}
+			if c := source.ConfigMap; c != nil {
+				add(ConfigMap, &c.Name, c.Optional, volume.Name)
+			}
+		}
+	}
+	for _, containers := range [][]corev1.Container{pod.InitContainers, pod.Containers} {
+		for _, container := range containers {
+			for _, env := range container.Env {
+				if from := env.ValueFrom; from != nil && from.SecretKeyRef != nil {
+					add(Secret, &from.SecretKeyRef.Name, from.SecretKeyRef.Optional, "")
+				} else if from != nil && from.ConfigMapKeyRef != nil {
+					add(ConfigMap, &from.ConfigMapKeyRef.Name, from.ConfigMapKeyRef.Optional, "")
+				}
+			}
+			for _, from := range container.EnvFrom {
+				if from.SecretRef != nil {
+					add(Secret, &from.SecretRef.Name, from.SecretRef.Optional, "")
+				} else if from.ConfigMapRef != nil {
+					add(ConfigMap, &from.ConfigMapRef.Name, from.ConfigMapRef.Optional, "")
+				}
+			}
+		}
+	}
+	return references
+}

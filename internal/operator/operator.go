@@ -1,0 +1,148 @@
+// Package operator puts the controllers together and runs them.
+package operator
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"helm.sh/helm/v3/pkg/kube"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/controller"
+	"github.com/windlass-operator/windlass/internal/controller/chart"
+	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
+	"github.com/windlass-operator/windlass/internal/pipeline"
+	"github.com/windlass-operator/windlass/internal/release"
+	"github.com/windlass-operator/windlass/internal/status"
+	"github.com/windlass-operator/windlass/internal/watch"
+)
+
+const name = "windlass"
+
+func init() { kube.ManagedFieldsManager = name }
+
+// Options are the flags of `windlass run`.
+type Options struct {
+	// Kinds and Namespaces narrow the operator. Empty means all.
+	Kinds, Namespaces []string
+	SkipCRDs          bool
+	// LeaseNamespace turns leader election on.
+	LeaseNamespace string
+	// MetricsAddress and HealthAddress are "0" for none.
+	MetricsAddress, HealthAddress string
+	// DialMySQL reaches the servers of MySQLServices.
+	DialMySQL mysqluser.Dialer
+}
+
+// Run runs the operator until ctx ends.
+func Run(ctx context.Context, restConfig *rest.Config, p *pipeline.Pipeline, options Options) error {
+	kinds, err := selectKinds(p.Catalog, options.Kinds)
+	if err != nil {
+		return err
+	}
+	restConfig = rest.CopyConfig(restConfig)
+	// The API server's own priority and fairness does the limiting.
+	restConfig.QPS, restConfig.UserAgent = -1, name
+	// Before the manager exists, so nothing answers the readiness probe until this has worked.
+	if err := ensureCRDs(ctx, restConfig, p.Catalog.Kinds, !options.SkipCRDs); err != nil {
+		return err
+	}
+	mgr, err := newManager(restConfig, options)
+	if err != nil {
+		return err
+	}
+	if err := addControllers(ctx, mgr, p, kinds, options); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+func selectKinds(c *catalog.Catalog, names []string) ([]*catalog.Kind, error) {
+	if len(names) == 0 {
+		return c.Kinds, nil
+	}
+	var kinds []*catalog.Kind
+	for _, name := range names {
+		kind, err := c.Named(name)
+		if err != nil {
+			return nil, fmt.Errorf("--kinds: %w", err)
+		}
+		if !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds, nil
+}
+
+func newManager(restConfig *rest.Config, options Options) (manager.Manager, error) {
+	cached := cache.Options{DefaultTransform: cache.TransformStripManagedFields()}
+	if len(options.Namespaces) > 0 {
+		cached.DefaultNamespaces = map[string]cache.Config{}
+		for _, namespace := range options.Namespaces {
+			cached.DefaultNamespaces[namespace] = cache.Config{}
+		}
+	}
+	mgr, err := manager.New(restConfig, manager.Options{
+		Cache:                         cached,
+		LeaderElection:                options.LeaseNamespace != "",
+		LeaderElectionID:              name,
+		LeaderElectionNamespace:       options.LeaseNamespace,
+		LeaderElectionReleaseOnCancel: true,
+		Metrics:                       metricsserver.Options{BindAddress: options.MetricsAddress},
+		HealthProbeBindAddress:        options.HealthAddress,
+		// Run may be called again in one process.
+		Controller: config.Controller{SkipNameValidation: ptr.To(true)},
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := mgr.AddHealthzCheck("alive", healthz.Ping); err != nil {
+		return nil, err
+	}
+	return mgr, mgr.AddReadyzCheck("started", healthz.Ping)
+}
+
+func addControllers(ctx context.Context, mgr manager.Manager, p *pipeline.Pipeline, kinds []*catalog.Kind, options Options) error {
+	direct, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Mapper: mgr.GetRESTMapper()})
+	if err != nil {
+		return err
+	}
+	metadataClient, err := metadata.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return err
+	}
+	helm, err := release.NewHelm(mgr.GetConfig(), direct)
+	if err != nil {
+		return err
+	}
+	shared := controller.Shared{
+		Client: direct,
+		Status: status.Writer{Client: direct, Events: mgr.GetEventRecorder(name)},
+		Hub:    watch.NewHub(ctx, metadataClient, mgr.GetRESTMapper(), len(options.Namespaces) == 0),
+	}
+	for _, kind := range kinds {
+		var logic controller.Logic
+		switch {
+		case kind.Chart != nil:
+			logic = chart.Logic{Kind: kind, Pipeline: p, Helm: helm}
+		case kind.Name == mysqluser.Kind:
+			logic = mysqluser.Logic{Kind: kind, Dial: options.DialMySQL}
+		default:
+			return fmt.Errorf("%s has neither a chart nor a controller", kind.Name)
+		}
+		if err := controller.Add(mgr, shared, kind, logic); err != nil {
+			return fmt.Errorf("controller of %s: %w", kind.Name, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package pod
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const pollInterval = time.Second
+
+// ReloadHAProxy reloads HAProxy whenever the files in a folder change, until ctx ends. It also reloads at its start,
+// as it cannot know which files HAProxy has read.
+func ReloadHAProxy(ctx context.Context, socket, folder string) {
+	watcher := folderWatcher{folder: folder, apply: func(ctx context.Context) error { return reload(ctx, socket) }}
+	every(ctx, pollInterval, func() { watcher.check(ctx) })
+}
+
+func reload(ctx context.Context, socket string) error {
+	connection, err := (&net.Dialer{}).DialContext(ctx, "unix", socket)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = connection.Close() }()
+	if err := connection.SetDeadline(time.Now().Add(30 * time.Second)); err != nil {
+		return err
+	}
+	if _, err := io.WriteString(connection, "reload\n"); err != nil {
+		return err
+	}
+	if err := connection.(*net.UnixConn).CloseWrite(); err != nil {
+		return err
+	}
+	answer, err := io.ReadAll(connection)
+	if !strings.Contains(string(answer), "Success=1") {
+		return fmt.Errorf("HAProxy keeps its old files: %q, %w", answer, err)
+	}
+	return nil
+}
+
+// folderWatcher calls apply when the files in a folder have changed, and again until that has worked.
+type folderWatcher struct {
+	folder    string
+	apply     func(context.Context) error
+	applied   [sha256.Size]byte
+	lastError string
+}
+
+// check reports whether apply has ever worked.
+func (w *folderWatcher) check(ctx context.Context) bool {
+	digest, err := digestOf(w.folder)
+	if err == nil && digest != w.applied {
+		if err = w.apply(ctx); err == nil {
+			w.applied, w.lastError = digest, ""
+			slog.Info("loaded", "folder", w.folder)
+		}
+	}
+	if err != nil && err.Error() != w.lastError {
+		w.lastError = err.Error()
+		slog.Warn("not loaded yet", "folder", w.folder, "error", err)
+	}
+	return w.applied != [sha256.Size]byte{}
+}
+
+func digestOf(folder string) (digest [sha256.Size]byte, err error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return digest, err
+	}
+	var all []byte
+	for _, entry := range entries {
+		// The kubelet keeps the real files in hidden folders.
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		content, err := os.ReadFile(filepath.Join(folder, entry.Name())) //nolint:gosec // The chart names the folder.
+		if err != nil {
+			return digest, err
+		}
+		all = fmt.Appendf(all, "%s %d %s", entry.Name(), len(content), content)
+	}
+	return sha256.Sum256(all), nil
+}
+
+func every(ctx context.Context, interval time.Duration, do func()) {
+	for ctx.Err() == nil {
+		do()
+		select {
+		case <-ctx.Done():
+		case <-time.After(interval):
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package release
+
+import (
+	"bytes"
+	"context"
+	"time"
+
+	"github.com/go-logr/logr"
+	helmclient "github.com/operator-framework/helm-operator-plugins/pkg/client"
+	"github.com/operator-framework/helm-operator-plugins/pkg/reconciler"
+	"github.com/operator-framework/helm-operator-plugins/pkg/values"
+	"helm.sh/helm/v3/pkg/action"
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	helmrelease "helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/storage/driver"
+	"k8s.io/client-go/tools/record"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+const maxHistory = 10
+
+// reconcile runs the library's reconciler once. It has no defaults outside SetupWithManager, so every option is given.
+func (r *Release) reconcile(ctx context.Context, chartValues map[string]any, manifest string) error {
+	helmChart, err := r.kind.Chart.New()
+	if err != nil {
+		return err
+	}
+	library, err := reconciler.New(
+		reconciler.WithGroupVersionKind(r.kind.GVK()),
+		reconciler.WithChart(*helmChart),
+		reconciler.WithClient(resourceClient{r.client, r.resource}),
+		// At high verbosity the library prints manifests, Secrets included.
+		reconciler.WithLog(logr.Discard()),
+		reconciler.WithEventRecorder(&record.FakeRecorder{}),
+		reconciler.WithActionClientGetter(helmclient.ActionClientGetterFunc(
+			func(context.Context, client.Object) (helmclient.ActionInterface, error) {
+				return plannedActions{r.actions, r, manifest}, nil
+			})),
+		reconciler.WithValueTranslator(values.TranslatorFunc(func(context.Context, *object.Object) (chartutil.Values, error) {
+			return chartValues, nil
+		})),
+		//nolint:staticcheck // Deprecated, but the reconciler panics without it.
+		reconciler.WithValueMapper(values.MapperFunc(func(v chartutil.Values) chartutil.Values { return v })),
+		reconciler.WithMaxReleaseHistory(maxHistory),
+		reconciler.WithWaitForDeletionTimeout(100*time.Millisecond),
+	)
+	if err != nil {
+		return err
+	}
+	_, err = library.Reconcile(ctx, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(r.resource)})
+	return err
+}
+
+// resourceClient shows the library the resource that this pass planned for, and drops its status writes, which would
+// replace ours with one that holds the manifest.
+type resourceClient struct {
+	client.Client
+	resource *object.Object
+}
+
+func (c resourceClient) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
+	if o, ok := into.(*object.Object); ok && c.resource.GetDeletionTimestamp() == nil {
+		c.resource.DeepCopyInto(o)
+		return nil
+	}
+	return c.Client.Get(ctx, key, into, options...)
+}
+
+func (c resourceClient) Status() client.SubResourceWriter { return droppedStatus{c.Client.Status()} }
+
+type droppedStatus struct{ client.SubResourceWriter }
+
+func (droppedStatus) Update(context.Context, client.Object, ...client.SubResourceUpdateOption) error {
+	return nil
+}
+
+// plannedActions gives Helm our release name and, as its post-renderer, the manifest that the hooks and waves made of
+// the same chart and values.
+type plannedActions struct {
+	helmclient.ActionInterface
+	release  *Release
+	manifest string
+}
+
+func (a plannedActions) Run(*bytes.Buffer) (*bytes.Buffer, error) {
+	return bytes.NewBufferString(a.manifest), nil
+}
+
+func (a plannedActions) labels() map[string]string {
+	return map[string]string{manifestLabel: object.Digest(a.manifest)}
+}
+
+func (a plannedActions) Get(string, ...helmclient.GetOption) (*helmrelease.Release, error) {
+	if !a.release.Exists() {
+		return nil, driver.ErrReleaseNotFound
+	}
+	return a.release.history[0], nil
+}
+
+// Helm's own validation would load the cluster's OpenAPI documents only to learn that the server validates.
+
+func (a plannedActions) Install(_, namespace string, c *chart.Chart, v map[string]any, options ...helmclient.InstallOption) (*helmrelease.Release, error) {
+	options = append(options, helmclient.WithInstallPostRenderer(a), func(install *action.Install) error {
+		install.DisableOpenAPIValidation, install.Labels = true, a.labels()
+		return nil
+	})
+	return a.ActionInterface.Install(a.release.name(), namespace, c, v, options...)
+}
+
+func (a plannedActions) Upgrade(_, namespace string, c *chart.Chart, v map[string]any, options ...helmclient.UpgradeOption) (*helmrelease.Release, error) {
+	var asked action.Upgrade
+	for _, option := range options {
+		if err := option(&asked); err != nil {
+			return nil, err
+		}
+	}
+	if asked.DryRun {
+		return &helmrelease.Release{Manifest: a.manifest}, nil
+	}
+	options = append(options, helmclient.WithUpgradePostRenderer(a), func(upgrade *action.Upgrade) error {
+		upgrade.DisableOpenAPIValidation, upgrade.Labels = true, a.labels()
+		return nil
+	})
+	return a.ActionInterface.Upgrade(a.release.name(), namespace, c, v, options...)
+}
+
+func (a plannedActions) Uninstall(_ string, options ...helmclient.UninstallOption) (*helmrelease.UninstallReleaseResponse, error) {
+	return a.ActionInterface.Uninstall(a.release.name(), options...)
+}
+
+// Reconcile has nothing to do: Repair has run, also on passes that never reach the library.
+func (plannedActions) Reconcile(*helmrelease.Release) error { return nil }

@@ -1,0 +1,159 @@
+// Package release keeps a resource's Helm release, through the reconciler of helm-operator-plugins.
+//
+// That reconciler installs, upgrades, uninstalls and holds the finalizer. This package decides when it runs, and covers
+// what it leaves open: releases that a crash left pending, rollbacks, drift, and two kinds with one name.
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-logr/logr"
+	helmclient "github.com/operator-framework/helm-operator-plugins/pkg/client"
+	"helm.sh/helm/v3/pkg/chartutil"
+	helmrelease "helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/storage/driver"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/pipeline"
+)
+
+// Finalizer is the one that the library puts on a resource.
+const Finalizer = "uninstall-helm-release"
+
+// manifestLabel on a revision is the digest of the manifest that it tried to apply.
+const manifestLabel = "windlass.dev/manifest"
+
+// Helm opens releases.
+type Helm struct {
+	client  client.Client
+	actions helmclient.ActionClientGetter
+}
+
+// NewHelm needs an uncached client.
+func NewHelm(config *rest.Config, c client.Client) (*Helm, error) {
+	// With an owner, the revisions would be collected before the uninstall that needs them.
+	storage := helmclient.DefaultSecretsStorageDriver(helmclient.SecretsStorageDriverOpts{DisableOwnerRefInjection: true})
+	configs, err := helmclient.NewActionConfigGetter(config, c.RESTMapper(), helmclient.StorageDriverMapper(storage))
+	if err != nil {
+		return nil, err
+	}
+	actions, err := helmclient.NewActionClientGetter(configs, helmclient.WithFailureRollbacks(false))
+	return &Helm{client: c, actions: actions}, err
+}
+
+// Release is the release of one resource, for one pass.
+type Release struct {
+	// Applied has each object at the version that is live.
+	Applied object.Set
+	// Live has those objects as the cluster holds them. One that is missing there is missing here.
+	Live object.Set
+	// Values are those of the last revision that was applied in full, or nil.
+	Values map[string]any
+
+	client   client.Client
+	actions  helmclient.ActionInterface
+	kind     *catalog.Kind
+	resource *object.Object
+	// history is newest first.
+	history []*helmrelease.Release
+	// corrected has the revisions that Recover must write.
+	corrected []*helmrelease.Release
+}
+
+// Open reads a resource's release and its objects. It writes nothing.
+func (h *Helm) Open(ctx context.Context, kind *catalog.Kind, resource *object.Object) (*Release, error) {
+	// Helm's debug log can quote a manifest.
+	actions, err := h.actions.ActionClientFor(logr.NewContext(ctx, logr.Discard()), resource)
+	if err != nil {
+		return nil, err
+	}
+	// Otherwise Helm reads the cluster's whole discovery for each action.
+	actions.Config().Capabilities = chartutil.DefaultCapabilities
+	r := &Release{Applied: object.Set{}, Live: object.Set{}, client: h.client, actions: actions, kind: kind, resource: resource}
+
+	r.history, err = actions.Config().Releases.History(r.name())
+	if err != nil && !errors.Is(err, driver.ErrReleaseNotFound) {
+		return nil, fmt.Errorf("read Helm release %s: %w", r.name(), err)
+	}
+	slices.SortFunc(r.history, func(a, b *helmrelease.Release) int { return b.Version - a.Version })
+	if len(r.history) == 0 || r.uninstalled() {
+		return r, nil
+	}
+	r.endPending()
+	return r, r.findApplied(ctx)
+}
+
+func (r *Release) name() string { return pipeline.ReleaseName(r.resource) }
+
+// Exists reports whether the release has a revision.
+func (r *Release) Exists() bool { return len(r.history) > 0 }
+
+// Apply makes a revision with the manifest, unless the release holds it already. It reports whether it made one.
+func (r *Release) Apply(ctx context.Context, values map[string]any, manifest object.Set) (bool, error) {
+	text, err := r.format(manifest)
+	if err != nil {
+		return false, err
+	}
+	current := r.Exists() && r.history[0].Info.Status == helmrelease.StatusDeployed && r.history[0].Manifest == text
+	if current && slices.Contains(r.resource.GetFinalizers(), Finalizer) {
+		return false, nil
+	}
+	return true, r.reconcile(ctx, values, text)
+}
+
+// Failure describes a manifest that the cluster has refused.
+type Failure struct {
+	Message string
+	RetryAt time.Time
+}
+
+// Failure returns how the last tries of this very manifest went wrong, or nil. Each try costs a revision.
+func (r *Release) Failure(manifest object.Set) *Failure {
+	text, err := r.format(manifest)
+	if err != nil {
+		return nil
+	}
+	failures := 0
+	for _, revision := range r.history {
+		if revision.Info.Status != helmrelease.StatusFailed || revision.Info.Description == interrupted ||
+			revision.Labels[manifestLabel] != object.Digest(text) {
+			break
+		}
+		failures++
+	}
+	if failures == 0 {
+		return nil
+	}
+	last := r.history[0].Info
+	_, cause, _ := strings.Cut(last.Description, " failed: ")
+	return &Failure{Message: cause, RetryAt: last.LastDeployed.Time.Add(outcome.Backoff(2*time.Second, failures))}
+}
+
+// Uninstall removes the release of a resource that is being deleted, and then its finalizer.
+func (r *Release) Uninstall(ctx context.Context) error { return r.reconcile(ctx, nil, "") }
+
+// format gives every object its owner. Held objects get it too, as they may be from an earlier resource of this name.
+func (r *Release) format(manifest object.Set) (string, error) {
+	objects := manifest.Sorted()
+	for i, o := range objects {
+		objects[i] = r.owned(o)
+	}
+	return object.Format(objects)
+}
+
+func (r *Release) owned(o *object.Object) *object.Object {
+	o = o.DeepCopy()
+	if object.Annotation(o, "helm.sh/resource-policy") != "keep" {
+		o.SetOwnerReferences(object.OwnedBy(r.resource))
+	}
+	return o
+}

@@ -1,0 +1,72 @@
+package rollout
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/windlass-operator/windlass/hooks/waves"
+	"github.com/windlass-operator/windlass/internal/outcome"
+)
+
+const logLines = 12
+
+// Run reads a Job object, with what it waits for or why it failed. It reports false for a Job that is not the waves'.
+func (i *Inspector) Run(ctx context.Context, job *batchv1.Job) (waves.Run, bool, error) {
+	pods := i.matching(labels.SelectorFromSet(labels.Set{waves.RunLabel: job.Name}))
+	run, ours := waves.RunOf(job, pods)
+	switch {
+	case run.State == waves.Failed:
+		run.Outcome = outcome.Blocked(outcome.JobFailed, "%s", whyFailed(job, pods))
+	case run.State == waves.NotStarted && len(pods) == 0 && job.Status.StartTime != nil && job.Status.Active == 0:
+		run.Outcome = outcome.Waiting("Job %s has no pod; its events say why", job.Name)
+	case run.State == waves.NotStarted:
+		cause, err := i.stuck(ctx, pods)
+		if err != nil {
+			return run, ours, err
+		}
+		if cause != "" {
+			run.Outcome = outcome.Waiting("Job %s: %s", job.Name, cause)
+		}
+	}
+	return run, ours, nil
+}
+
+func whyFailed(job *batchv1.Job, pods []corev1.Pod) string {
+	for _, pod := range pods {
+		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+			if end := container.State.Terminated; end != nil && end.ExitCode != 0 {
+				return "It ended with " + lastWords(end)
+			}
+		}
+	}
+	for _, condition := range job.Status.Conditions {
+		if condition.Type == batchv1.JobFailed {
+			return condition.Message
+		}
+	}
+	return ""
+}
+
+// lastWords gives a container's exit code and the end of its log, which the kubelet has put into the pod's status.
+func lastWords(end *corev1.ContainerStateTerminated) string {
+	// The kubelet cuts a log at this length, perhaps in the middle of a secret, which could then not be masked.
+	const kubeletLimit = 2048
+	lines := strings.Split(strings.TrimSpace(end.Message), "\n")
+	if len(end.Message) >= kubeletLimit {
+		lines = lines[1:]
+	}
+	words := fmt.Sprintf("exit code %d", end.ExitCode)
+	if end.Reason != "" && end.Reason != "Error" {
+		words += " (" + end.Reason + ")"
+	}
+	if log := strings.Join(lines[max(0, len(lines)-logLines):], "\n"); log != "" {
+		words += ":\n" + log
+	}
+	return words
+}

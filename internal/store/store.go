@@ -1,0 +1,90 @@
+// Package store reads and writes the objects of one namespace, in a cluster or in memory.
+package store
+
+import (
+	"context"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+)
+
+// Reader reads the objects of one namespace, and those that have none.
+type Reader interface {
+	// Get reports whether the object exists. One of a kind that the cluster does not serve does not.
+	Get(ctx context.Context, name string, into client.Object) (bool, error)
+	// List finds the objects with all of the labels.
+	List(ctx context.Context, labels map[string]string, into client.ObjectList) error
+}
+
+// Store also writes.
+type Store interface {
+	Reader
+	// Save creates an object, or updates one that came from Get unless it has changed since.
+	Save(ctx context.Context, o client.Object) error
+}
+
+// Cluster is a namespace of a real cluster. With an uncached client it sees every write that came before.
+type Cluster struct {
+	Client    client.Client
+	Namespace string
+	// OnGet, if set, learns of each object that was asked for. found is nil for a missing one.
+	OnGet func(gvk schema.GroupVersionKind, name string, found client.Object)
+}
+
+// Get implements Reader.
+func (c *Cluster) Get(ctx context.Context, name string, into client.Object) (bool, error) {
+	gvk, err := gvkOf(into)
+	if err != nil {
+		return false, err
+	}
+	err = c.Client.Get(ctx, client.ObjectKey{Namespace: c.Namespace, Name: name}, into)
+	switch {
+	case KindGone(err):
+		return false, nil
+	case apierrors.IsNotFound(err):
+		into = nil
+	case err != nil:
+		return false, fmt.Errorf("read %s %s: %w", gvk.Kind, name, err)
+	}
+	if c.OnGet != nil {
+		c.OnGet(gvk, name, into)
+	}
+	return into != nil, nil
+}
+
+// List implements Reader.
+func (c *Cluster) List(ctx context.Context, labels map[string]string, into client.ObjectList) error {
+	return c.Client.List(ctx, into, client.InNamespace(c.Namespace), client.MatchingLabels(labels))
+}
+
+// Save implements Store.
+func (c *Cluster) Save(ctx context.Context, o client.Object) error {
+	gvk, err := gvkOf(o)
+	if err != nil {
+		return err
+	}
+	o.SetNamespace(c.Namespace)
+	if o.GetResourceVersion() == "" {
+		err = c.Client.Create(ctx, o)
+	} else {
+		err = c.Client.Update(ctx, o)
+	}
+	if err != nil {
+		return fmt.Errorf("write %s %s: %w", gvk.Kind, o.GetName(), err)
+	}
+	return nil
+}
+
+// KindGone reports whether err says that the cluster does not serve a kind, or no longer does.
+func KindGone(err error) bool {
+	return meta.IsNoMatchError(err) || (apierrors.IsNotFound(err) && apierrors.IsUnexpectedServerError(err))
+}
+
+func gvkOf(o client.Object) (schema.GroupVersionKind, error) {
+	return apiutil.GVKForObject(o, scheme.Scheme)
+}
