@@ -36,6 +36,8 @@ type Ledger struct {
 	Resource string `json:"resource,omitempty"`
 	// Irreplaceable names the Secrets that were made once and must not be made again.
 	Irreplaceable []string `json:"irreplaceable,omitempty"`
+	// Nested names the resources with data of their own that the chart has ever made, so that a purge finds it.
+	Nested []object.Parent `json:"nested,omitempty"`
 	// PasswordGeneration counts the rotations of the passwords.
 	PasswordGeneration int `json:"passwordGeneration,omitempty"`
 	// Requests has the value of each one-time annotation as it last was carried out.

@@ -19,7 +19,9 @@ const KeptLabel = "windlass.dev/kept"
 
 // Parent identifies a resource within a namespace, as the labels of its objects do.
 type Parent struct {
-	Group, Plural, Name string
+	Group  string `json:"group"`
+	Plural string `json:"plural"`
+	Name   string `json:"name"`
 }
 
 // AsParent returns the parent that the objects of a resource have.

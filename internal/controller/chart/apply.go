@@ -63,6 +63,7 @@ func (p *pass) planWaves(ctx context.Context) (err error) {
 		p.ledger.Resource = uid
 		clear(p.ledger.Waves)
 	}
+	p.noteNested()
 	committed := p.ledger.Committed
 
 	in := p.result.Waves(p.request())
@@ -82,6 +83,15 @@ func (p *pass) planWaves(ctx context.Context) (err error) {
 		p.Did(ctx, "UpgradeCommitted", "the upgrade from %s to %s has begun and can no longer be cancelled", t.From, t.To)
 	}
 	return nil
+}
+
+func (p *pass) noteNested() {
+	for _, o := range p.result.Output.Objects.Sorted() {
+		kind := p.Pipeline.Catalog.Find(o.GroupVersionKind().GroupKind())
+		if nested := object.AsParent(o); kind != nil && kind.Chart != nil && !slices.Contains(p.ledger.Nested, nested) {
+			p.ledger.Nested = append(p.ledger.Nested, nested)
+		}
+	}
 }
 
 func (p *pass) saveLedger(ctx context.Context) error {
