@@ -3,8 +3,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -13,8 +16,51 @@ import (
 	"github.com/windlass-operator/windlass/internal/pipeline"
 )
 
+// The exit codes.
+const (
+	exitOK = iota
+	exitFailure
+	exitUsage
+)
+
+// errReported is a failure that the command has already printed.
+var errReported = errors.New("reported")
+
+// usageError is a fault of the command line itself.
+type usageError struct{ error }
+
+func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
 // Main runs a command line and returns its exit code: 0, 1 for a failure, 2 for wrong usage.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	root.SetArgs(asPlugin(root, args))
+	// Cobra has no type for its own errors, but all of them come before a command runs.
+	var ran bool
+	walk(root, func(command *cobra.Command) {
+		if run := command.RunE; run != nil {
+			command.RunE = func(command *cobra.Command, args []string) error { ran = true; return run(command, args) }
+		}
+	})
+
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errReported):
+		return exitFailure
+	case !ran || errors.As(err, &usageError{}):
+		_, _ = fmt.Fprintf(stderr, "windlass: %s\nSee '%s --help'.\n", strings.TrimSpace(err.Error()), command.CommandPath())
+		return exitUsage
+	}
+	_, _ = fmt.Fprintln(stderr, "windlass:", err)
+	return exitFailure
+}
+
+func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "windlass",
 		Short:         "Install, upgrade and heal OpenStack on Kubernetes",
@@ -22,15 +68,31 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newRun())
-	root.SetArgs(args[1:])
-	root.SetIn(stdin)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	if err := root.ExecuteContext(ctx); err != nil {
-		_, _ = fmt.Fprintln(stderr, "windlass:", err)
-		return 1
+	root.AddCommand(clusterCommands()...)
+	return root
+}
+
+// asPlugin fits the commands to the name that the program was called by, and returns the arguments to run. kubectl
+// runs kubectl-windlass for `kubectl windlass`, and kubectl_complete-windlass to complete it.
+func asPlugin(root *cobra.Command, args []string) []string {
+	switch strings.TrimSuffix(filepath.Base(args[0]), ".exe") {
+	case "kubectl_complete-windlass":
+		return append([]string{cobra.ShellCompRequestCmd}, args[1:]...)
+	case "kubectl-windlass":
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl windlass"}
+		root.CompletionOptions.DisableDefaultCmd = true
+		walk(root, func(command *cobra.Command) {
+			command.Example = strings.ReplaceAll(command.Example, " windlass ", " kubectl windlass ")
+		})
 	}
-	return 0
+	return args[1:]
+}
+
+func walk(command *cobra.Command, visit func(*cobra.Command)) {
+	visit(command)
+	for _, child := range command.Commands() {
+		walk(child, visit)
+	}
 }
 
 // pipelineFlags are the flags that shape what is rendered. A command shows what an operator does if both have the same.
