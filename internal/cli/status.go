@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/windlass-operator/windlass/internal/follow"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/tree"
+)
+
+func newStatus() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "status [KIND [NAME]]",
+		Short: "Show the cloud as a tree, and what each part waits for",
+		Example: `  windlass status -n openstack
+  windlass status mysqlservice -A
+  windlass status keystonedeployment keystone --until-ready --timeout 10m`,
+		Args: cobra.MaximumNArgs(2),
+	}
+	target, flags := addCloudFlags(command), command.Flags()
+	all := flags.BoolP("all-namespaces", "A", false, "show every namespace")
+	watch := flags.BoolP("watch", "w", false, "keep showing changes")
+	untilReady := flags.Bool("until-ready", false, "watch until all resources are Ready; fail at once on an invalid one")
+	timeout := flags.Duration("timeout", 0, "give up after this time (default never)")
+	command.ValidArgsFunction = target.complete(resourceNames)
+
+	command.RunE = func(command *cobra.Command, args []string) error {
+		c, err := target.open(args)
+		if err != nil {
+			return err
+		}
+		scope := tree.Scope{Namespace: c.namespace, Name: c.name}
+		if *all {
+			scope.Namespace = ""
+		}
+		if c.kind != nil {
+			scope.Kind = c.kind.Name
+		}
+		ctx, cancel := within(command.Context(), *timeout)
+		defer cancel()
+		objects, queries, err := tree.Read(ctx, c.client, c.catalog.Kinds, scope.Namespace)
+		if err != nil {
+			return err
+		}
+		if *watch || *untilReady {
+			return c.watchTree(ctx, command.OutOrStdout(), queries, scope, *untilReady)
+		}
+		roots := tree.Build(objects, scope, time.Now())
+		if len(roots) == 0 && scope.Name != "" {
+			return errors.New(scope.Absence())
+		}
+		_, err = io.WriteString(command.OutOrStdout(), tree.Format(roots, scope))
+		return err
+	}
+	return command
+}
+
+func (c *cloud) watchTree(ctx context.Context, out io.Writer, queries []follow.Query, scope tree.Scope, untilReady bool) error {
+	var display tree.Display = &tree.Log{Scope: scope}
+	if _, _, ok := terminalSize(out); ok {
+		display = &tree.Screen{Scope: scope, Size: func() (int, int) {
+			width, height, _ := terminalSize(out)
+			return max(width, 1), height
+		}}
+	}
+	var roots []*tree.Node
+	var seen bool
+	err := follow.Until(ctx, c.client, queries, func(objects []*object.Object) (bool, error) {
+		roots, seen = tree.Build(objects, scope, time.Now()), true
+		if _, err := io.WriteString(out, display.Update(roots, time.Now())); err != nil || !untilReady {
+			return false, err
+		}
+		return tree.Ready(roots)
+	})
+	if seen {
+		_, _ = io.WriteString(out, display.Finish(roots))
+	}
+	switch {
+	case err == nil || ctx.Err() == nil:
+		return err
+	case !untilReady:
+		return nil
+	}
+	return fmt.Errorf("not Ready: %w", whyStopped(ctx))
+}
+
+func whyStopped(ctx context.Context) error {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return errors.New("the time of --timeout is over")
+	}
+	return errors.New("interrupted")
+}
