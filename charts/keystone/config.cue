@@ -51,6 +51,8 @@ files: "keystone.conf": {
 			retry_interval: 2
 			db_max_retries: 3
 		}
+		// The image keeps it here, as /etc/keystone is for the generated files.
+		federation: sso_callback_template: "/usr/local/share/windlass/sso_callback_template.html"
 		token: {
 			expiration:           3600
 			allow_expired_window: 172800

@@ -58,7 +58,7 @@ func (c *Chart) read(files fs.FS, dir, prefix string) error {
 			return err
 		}
 		relative := strings.TrimPrefix(name, dir+"/")
-		if entry.IsDir() && (relative == "ci" || relative == libraryDir) {
+		if entry.IsDir() && name != dir && (relative == "ci" || relative == libraryDir) {
 			return fs.SkipDir
 		}
 		if !entry.Type().IsRegular() || path.Ext(name) == ".cue" || strings.HasPrefix(relative, "values.") {
