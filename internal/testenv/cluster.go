@@ -1,0 +1,123 @@
+// Package testenv gives tests a real API server with Kubernetes' own controllers, and a stand-in for the kubelet.
+package testenv
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/windlass-operator/windlass/internal/catalog"
+)
+
+// Without these there would be no terminating pods and no garbage collection, which hides half of what can go wrong.
+const controllers = "deployment,replicaset,statefulset,job,garbagecollector,namespace,pvc-protection"
+
+// Cluster is a control plane on loopback. No container runs in it.
+type Cluster struct {
+	Config *rest.Config
+	// Kubeconfig is the path of a file for programs that need one.
+	Kubeconfig string
+	Client     client.WithWatch
+	Catalog    *catalog.Catalog
+
+	kubelet *kubelet
+	stops   []func() error
+}
+
+// Start starts a cluster that has windlass's CRDs. Stop must be called even after an error.
+func Start() (*Cluster, error) {
+	c := &Cluster{}
+	assets := os.Getenv("KUBEBUILDER_ASSETS")
+	if assets == "" {
+		return c, errors.New("KUBEBUILDER_ASSETS is not set: run `make test`")
+	}
+	log.SetLogger(logr.Discard())
+	klog.SetLogger(logr.Discard())
+	var err error
+	if c.Catalog, err = catalog.Open(""); err != nil {
+		return c, err
+	}
+	if err := c.startAPIServer(); err != nil {
+		return c, fmt.Errorf("start the API server: %w", err)
+	}
+
+	ctx, cancel := context.WithCancel(context.Background())
+	//nolint:gosec // The developer's own tools.
+	manager := exec.CommandContext(ctx, filepath.Join(assets, "kube-controller-manager"), "--kubeconfig="+c.Kubeconfig,
+		"--controllers="+controllers, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500")
+	c.stops = append(c.stops, func() error { cancel(); _ = manager.Wait(); return nil })
+	if err := manager.Start(); err != nil {
+		return c, err
+	}
+	c.kubelet, err = startKubelet(ctx, c.Config)
+	return c, err
+}
+
+func (c *Cluster) startAPIServer() (err error) {
+	plane := &envtest.Environment{}
+	for _, kind := range c.Catalog.Kinds {
+		plane.CRDs = append(plane.CRDs, kind.CRD())
+	}
+	if c.Config, err = plane.Start(); err != nil {
+		return err
+	}
+	c.stops = append(c.stops, plane.Stop)
+	c.Config.QPS = -1
+	c.Kubeconfig = filepath.Join(plane.ControlPlane.GetAPIServer().CertDir, "kubeconfig")
+	if err := os.WriteFile(c.Kubeconfig, plane.KubeConfig, 0o600); err != nil {
+		return err
+	}
+	c.Client, err = client.NewWithWatch(c.Config, client.Options{})
+	return err
+}
+
+// Stop ends the cluster's processes.
+func (c *Cluster) Stop() (err error) {
+	for i := len(c.stops) - 1; i >= 0; i-- {
+		err = errors.Join(err, c.stops[i]())
+	}
+	return err
+}
+
+// Site is a namespace of a Cluster, with an operator and a database of its own.
+type Site struct {
+	*Namespace
+	*Operator
+	// Pods decides what becomes of the namespace's pods, and remembers them.
+	Pods *Pods
+}
+
+// NewSite makes a namespace and starts its operator.
+func (c *Cluster) NewSite(t testing.TB) *Site {
+	t.Helper()
+	site := c.NewIdleSite(t)
+	site.StartOperator()
+	return site
+}
+
+// NewIdleSite makes a namespace whose operator has not been started.
+func (c *Cluster) NewIdleSite(t testing.TB) *Site {
+	t.Helper()
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}
+	if err := c.Client.Create(t.Context(), namespace); err != nil {
+		t.Fatal(err)
+	}
+	return &Site{
+		Namespace: In(t, c.Client, namespace.Name),
+		Operator:  newOperator(t, c, namespace.Name),
+		Pods:      c.kubelet.podsIn(namespace.Name),
+	}
+}
