@@ -33,6 +33,12 @@ files: "keystone.conf": {
 	defaults: {
 		// The root file system is read-only.
 		DEFAULT: use_stderr: true
+		// A Secret's volume always looks world-readable, and fernet_utils would warn of that with every token.
+		DEFAULT: default_log_levels: [
+			for name in ["amqp", "keystonemiddleware", "routes.middleware", "sqlalchemy", "stevedore", "urllib3"] {"\(name)=WARN"},
+			for name in ["dogpile", "oslo.cache", "oslo.messaging", "oslo_messaging", "oslo_policy"] {"\(name)=INFO"},
+			"keystone.common.fernet_utils=ERROR",
+		]
 		cache: {
 			enabled: true
 			// This backend takes a dead server for a miss. dogpile.cache.pymemcache fails the request.

@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -67,7 +68,7 @@ func (n *Namespace) Apply(manifest string) {
 	n.must(err)
 	for _, o := range objects {
 		o.SetNamespace(n.Name)
-		n.must(n.client.Apply(n.t.Context(), client.ApplyConfigurationFromUnstructured(o), client.FieldOwner("test"), client.ForceOwnership))
+		n.must(n.client.Apply(context.Background(), client.ApplyConfigurationFromUnstructured(o), client.FieldOwner("test"), client.ForceOwnership))
 	}
 }
 
@@ -76,20 +77,20 @@ func (n *Namespace) Patch(reference, patch string) {
 	n.t.Helper()
 	body, err := yaml.YAMLToJSON([]byte(patch))
 	n.must(err)
-	n.must(n.client.Patch(n.t.Context(), n.empty(reference), client.RawPatch(types.MergePatchType, body)))
+	n.must(n.client.Patch(context.Background(), n.empty(reference), client.RawPatch(types.MergePatchType, body)))
 }
 
 // Delete deletes an object, and does not wait for it to go.
 func (n *Namespace) Delete(reference string) {
 	n.t.Helper()
-	n.must(n.client.Delete(n.t.Context(), n.empty(reference), client.PropagationPolicy("Background")))
+	n.must(n.client.Delete(context.Background(), n.empty(reference), client.PropagationPolicy("Background")))
 }
 
 // Get returns an object, or nil.
 func (n *Namespace) Get(reference string) *object.Object {
 	n.t.Helper()
 	o := n.empty(reference)
-	err := n.client.Get(n.t.Context(), client.ObjectKeyFromObject(o), o)
+	err := n.client.Get(context.Background(), client.ObjectKeyFromObject(o), o)
 	n.must(client.IgnoreNotFound(err))
 	if err != nil {
 		return nil
@@ -112,7 +113,7 @@ func (n *Namespace) Field(reference string, keys ...string) string {
 func (n *Namespace) Secret(name string) map[string]string {
 	n.t.Helper()
 	var secret corev1.Secret
-	n.must(client.IgnoreNotFound(n.client.Get(n.t.Context(), client.ObjectKey{Namespace: n.Name, Name: name}, &secret)))
+	n.must(client.IgnoreNotFound(n.client.Get(context.Background(), client.ObjectKey{Namespace: n.Name, Name: name}, &secret)))
 	if secret.UID == "" {
 		return nil
 	}
@@ -128,7 +129,7 @@ func (n *Namespace) List(reference string) []object.Object {
 	n.t.Helper()
 	o, list := n.empty(reference), &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(o.GroupVersionKind())
-	n.must(n.client.List(n.t.Context(), list, client.InNamespace(n.Name)))
+	n.must(n.client.List(context.Background(), list, client.InNamespace(n.Name)))
 	return slices.DeleteFunc(list.Items, func(item object.Object) bool { return !strings.HasPrefix(item.GetName(), o.GetName()) })
 }
 

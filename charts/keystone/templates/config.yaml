@@ -49,6 +49,7 @@ stringData:
     Timeout 600
     LimitRequestFieldSize 65535
     ErrorLog /dev/stderr
+    ErrorLogFormat "%M"
     SetEnvIf Request_URI ^/healthcheck$ probe
     CustomLog /dev/stdout "%{X-Forwarded-For}i %t \"%m %U\" %>s %B %{ms}Tms" env=!probe
 

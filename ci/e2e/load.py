@@ -1,0 +1,82 @@
+"""Validates a token every 100 ms and logs in every 2 s, with no retries, until standard input ends.
+
+The first line of input has the user's name and password as JSON. The result is one line of JSON.
+"""
+
+import http.client
+import json
+import os
+import ssl
+import sys
+import threading
+import time
+import urllib.parse
+from collections import Counter
+from collections.abc import Callable
+
+URL = urllib.parse.urlsplit(os.environ["OS_AUTH_URL"])
+USER: dict[str, str] = json.loads(sys.stdin.readline())
+stop = threading.Event()
+counts: Counter[str] = Counter()
+failures: list[str] = []
+
+
+def connect() -> http.client.HTTPSConnection:
+    # The bundle is read each time, as it changes with the CA.
+    context = ssl.create_default_context(cafile=os.environ["OS_CACERT"])
+    return http.client.HTTPSConnection(URL.netloc, context=context, timeout=30)
+
+
+def call(connection: http.client.HTTPSConnection, method: str, headers: dict[str, str], body: str | None) -> str:
+    connection.request(method, URL.path + "/auth/tokens", body, {"Content-Type": "application/json", **headers})
+    response = connection.getresponse()
+    text = response.read()
+    if response.status not in (200, 201):
+        raise RuntimeError(f"{response.status} {text[:200]!r}")
+    return response.headers["X-Subject-Token"]
+
+
+def login(connection: http.client.HTTPSConnection) -> str:
+    identity = {"methods": ["password"], "password": {"user": {"domain": {"id": "default"}, **USER}}}
+    return call(connection, "POST", {}, json.dumps({"auth": {"identity": identity}}))
+
+
+def validate(connection: http.client.HTTPSConnection, token: str) -> str:
+    return call(connection, "GET", {"X-Auth-Token": token, "X-Subject-Token": token}, None)
+
+
+def repeat(name: str, interval: float, keep_alive: bool, action: Callable[[http.client.HTTPSConnection], object]) -> None:
+    connection = connect()
+    due = time.monotonic()
+    while not stop.wait(max(0.0, due - time.monotonic())):
+        due = max(due + interval, time.monotonic())
+        try:
+            if connection.sock is None:
+                connection = connect()
+            action(connection)
+            counts[name] += 1
+        except Exception as error:
+            failures.append(f"{time.strftime('%T')} {name}: {error!r}")
+            connection.close()
+        if not keep_alive:
+            connection.close()
+
+
+first = login(connect())
+newest = [first]
+threads = [
+    threading.Thread(target=repeat, args=arguments)
+    for arguments in [
+        ("first token", 0.2, False, lambda connection: validate(connection, first)),
+        ("newest token", 0.2, True, lambda connection: validate(connection, newest[-1])),
+        ("login", 2.0, False, lambda connection: newest.append(login(connection))),
+    ]
+]
+for thread in threads:
+    thread.start()
+print("running", flush=True)
+sys.stdin.read()
+stop.set()
+for thread in threads:
+    thread.join()
+print(json.dumps({"counts": counts, "failures": failures}))

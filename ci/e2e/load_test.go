@@ -1,0 +1,71 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bufio"
+	"crypto/rand"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+//go:embed load.py
+var loadScript string
+
+// startLoad makes a user and runs load.py as that user. stop fails the test if any request has failed.
+func (c *cloud) startLoad() (stop func()) {
+	c.t.Helper()
+	password := rand.Text()
+	c.openstack("token", "issue")
+	c.copyClientPod("load")
+	// Asked for a password with no terminal, the client reads it twice from its input.
+	_, err := c.try(password+"\n"+password+"\n", "../openstack", "user", "create", "--password-prompt", "load")
+	must(c.t, err)
+
+	command := exec.CommandContext(c.t.Context(), "kubectl", "exec", "--stdin", "--namespace", c.Name, "load", "--", "python3", "-c", loadScript)
+	command.Stderr = os.Stderr
+	stdin, err := command.StdinPipe()
+	must(c.t, err)
+	stdout, err := command.StdoutPipe()
+	must(c.t, err)
+	must(c.t, command.Start())
+	_, err = fmt.Fprintf(stdin, `{"name": "load", "password": %q}`+"\n", password)
+	must(c.t, err)
+	lines := bufio.NewReader(stdout)
+	_, err = lines.ReadString('\n')
+	must(c.t, err)
+
+	return func() {
+		c.t.Helper()
+		var result struct {
+			Counts   map[string]int
+			Failures []string
+		}
+		must(c.t, stdin.Close())
+		must(c.t, json.NewDecoder(lines).Decode(&result))
+		must(c.t, command.Wait())
+		c.t.Logf("requests that succeeded: %v; that failed: %d", result.Counts, len(result.Failures))
+		if len(result.Failures) > 0 || len(result.Counts) != 3 {
+			c.t.Errorf("requests failed:\n%s", strings.Join(result.Failures[:min(20, len(result.Failures))], "\n"))
+		}
+	}
+}
+
+// copyClientPod gives the load a pod of its own, as ci/openstack replaces its pod when a password or the CA changes.
+func (c *cloud) copyClientPod(name string) {
+	c.t.Helper()
+	pod, err := object.As[corev1.Pod](c.Get("pod/openstack-client"))
+	must(c.t, err)
+	pod.ObjectMeta, pod.Status = metav1.ObjectMeta{Name: name, Namespace: c.Name}, corev1.PodStatus{}
+	must(c.t, c.client.Create(c.t.Context(), pod))
+	c.kubectl("wait", "--for=condition=Ready", "pod/"+name, "--timeout=2m")
+}

@@ -1,0 +1,66 @@
+//go:build e2e
+
+// Images: keystone:2026.2
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/windlass-operator/windlass/internal/status"
+)
+
+func TestUpgrade(t *testing.T) {
+	c := newCloud(t)
+	c.install()
+	checkCredential := c.storeCredential()
+
+	c.step("the jump is refused", func() {
+		_, err := c.try("", "kubectl", "patch", "--namespace", c.Name, keystone, "--type=merge", "-p", `{"spec": {"targetRelease": "2026.2"}}`)
+		if err == nil || !strings.Contains(err.Error(), "Go 2025.1 -> 2026.1 -> 2026.2") {
+			t.Fatalf("the webhook said: %v", err)
+		}
+	})
+	c.step("2025.1 to 2026.2 under load", func() {
+		stop := c.startLoad()
+		c.Patch(keystone, upgradePatch)
+		c.WaitReady(keystone)
+		stop()
+		c.checkUpgraded()
+		checkCredential()
+	})
+	c.step("the data outlives the resource", func() {
+		c.Delete(keystone)
+		c.Eventually("all pods are gone", func() bool { return len(c.List("pod/keystone")) == 0 })
+		c.Apply(strings.Replace(c.example(), `"2025.1"`, `"2026.2"`, 1))
+		c.WaitReady(keystone)
+		if jobs := c.List("job"); len(jobs) > 0 {
+			t.Errorf("Job %s ran again", jobs[0].GetName())
+		}
+		checkCredential()
+	})
+	c.step("no secret shows", c.checkNoSecretShows)
+}
+
+// storeCredential returns a check that Keystone can still decrypt it.
+func (c *cloud) storeCredential() (check func()) {
+	const blob = "only the credential keys can read this"
+	id := c.openstack("credential", "create", "--type", "cert", "yaook-sys-maint", blob, "-f", "value", "-c", "id")
+	return func() {
+		c.t.Helper()
+		if got := c.openstack("credential", "show", id, "-f", "value", "-c", "blob"); got != blob {
+			c.t.Errorf("the credential reads %q", got)
+		}
+	}
+}
+
+// checkUpgraded asks Keystone itself whether its code and schema are those of 2026.2.
+func (c *cloud) checkUpgraded() {
+	c.t.Helper()
+	version := c.kubectl("exec", api, "--", "keystone-manage", "--version")
+	c.kubectl("exec", api, "--", "keystone-manage", "db_sync", "--check")
+	if s := c.Status(keystone); s.Phase != status.Updated || s.InstalledRelease != "2026.2" || !strings.HasPrefix(version, "30.") {
+		c.t.Errorf("the installed release is %s, and Keystone's version %s", s.InstalledRelease, version)
+	}
+}

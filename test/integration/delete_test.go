@@ -1,0 +1,73 @@
+package integration
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/windlass-operator/windlass/internal/status"
+	"github.com/windlass-operator/windlass/internal/testenv"
+)
+
+func TestDataOutlivesTheResource(t *testing.T) {
+	site := withKeystone(t)
+	kept := func() map[string]string {
+		return site.Versions("persistentvolumeclaim", "secret/keystone-admin", "secret/keystone-fernet-keys",
+			"secret/keystone-credential-keys", "secret/keystone-keystone-login", "secret/keystone-keystone-db-admin", "secret/windlass-ca")
+	}
+	before := kept()
+
+	site.Delete(keystone)
+	site.Eventually("all that runs is gone", func() bool {
+		return len(site.Versions("keystonedeployment", "mysqlservice", "mysqluser", "memcachedservice",
+			"deployment", "statefulset", "job", "service", "secret/sh.helm", "secret/keystone-api", "secret/keystone-config")) == 0
+	})
+
+	site.Apply(strings.Replace(keystoneManifest, "2025.1", "2026.2", 1))
+	site.WaitFor(keystone, status.InvalidConfiguration, "2025.1 to 2026.2 is not a supported upgrade")
+	site.Apply(keystoneManifest)
+	site.WaitReady(keystone)
+	wantJobs(t, site)
+	if after := kept(); len(before) != 7 || !maps.Equal(before, after) {
+		t.Errorf("what is kept went from\n%v to\n%v", before, after)
+	}
+}
+
+func TestDeletionLetsAMigrationEndAndTheUpgradeResumes(t *testing.T) {
+	site := withKeystone(t)
+	site.Pods.SetFate(fateOf("keystone-db-upgrade-pre", testenv.Fate{Stalls: true}))
+	site.Patch(keystone, upgrade)
+	site.Eventually("the migration runs", func() bool { return slices.Contains(site.Pods.Jobs(), "keystone-db-upgrade-pre") })
+
+	site.Delete(keystone)
+	site.WaitFor(keystone, status.WaitingForDependency, "must end before the resource goes")
+	site.Pods.SetFate(nil)
+	site.WaitGone(keystone)
+
+	site.Apply(strings.Replace(keystoneManifest, "2025.1", "2026.1", 1))
+	site.WaitReady(keystone)
+	wantJobs(t, site, upgradeJobs...)
+}
+
+func TestNamespaceDeletionNeverHangs(t *testing.T) {
+	site := withKeystone(t)
+	site.Pods.SetFate(fateOf("keystone-db-upgrade-pre", testenv.Fate{Stalls: true}))
+	site.Patch(keystone, upgrade)
+	site.Eventually("the migration runs", func() bool { return slices.Contains(site.Pods.Jobs(), "keystone-db-upgrade-pre") })
+	site.Patch(database, `metadata: {annotations: {state.yaook.cloud/pause: ""}}`)
+
+	site.Delete("namespace/" + site.Name)
+	site.WaitGone("namespace/" + site.Name)
+}
+
+func TestLostCredentialKeysAreNotMadeAnew(t *testing.T) {
+	site := withKeystone(t)
+	site.Delete("secret/keystone-credential-keys")
+	site.WaitFor(keystone, status.WaitingForDependency, "Secret keystone-credential-keys is gone")
+	site.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: keystone-credential-keys}}`)
+	site.WaitReady(keystone)
+	if keys := site.Secret("keystone-credential-keys"); len(keys) != 2 {
+		t.Errorf("the empty Secret got %d keys", len(keys))
+	}
+}

@@ -1,0 +1,63 @@
+package integration
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/windlass-operator/windlass/internal/status"
+	"github.com/windlass-operator/windlass/internal/testenv"
+)
+
+func TestPasswordRotationOverlapsTheLogins(t *testing.T) {
+	site := withKeystone(t)
+	admin := site.Secret("keystone-admin")["OS_PASSWORD"]
+	site.Pods.SetFate(func(pod testenv.Pod) testenv.Fate { return testenv.Fate{Lingers: pod.Component == "api"} })
+	users := func() string { return strings.Join(slices.Sorted(maps.Keys(site.Logins())), " ") }
+
+	site.Patch(keystone, `metadata: {annotations: {windlass.dev/rotate: first}}`)
+	site.WaitFor(keystone, status.Updating, "is terminating")
+	if users() != "keystone_0 keystone_1" {
+		t.Fatalf("while an old pod is left, the logins are %s", users())
+	}
+	site.Pods.SetFate(nil)
+	site.Eventually("only the new login is left", func() bool { return users() == "keystone_1" })
+	site.WaitReady(keystone)
+
+	wantJobs(t, site, "keystone-bootstrap")
+	if site.Secret("keystone-admin")["OS_PASSWORD"] == admin || site.Secret("keystone-keystone-login-0") != nil {
+		t.Error("the administrator's password is the same, or the old login's Secret is still there")
+	}
+	if !strings.Contains(mountedConfig(t, site), "//keystone_1:"+site.Logins()["keystone_1"].Password+"@") {
+		t.Error("the config does not have the new login")
+	}
+}
+
+func TestKeysAndCARotateWithNoRestart(t *testing.T) {
+	site := withKeystone(t)
+	pods := site.Versions("pod/keystone-api", "pod/keystone-keystone")
+	ca, leaf := site.Secret("windlass-ca")["tls.crt"], site.Secret("keystone-keystone-db-tls")["tls.crt"]
+
+	// The second rotation of the credential keys has to wait for the migration that follows the first.
+	site.Pods.SetFate(fateOf("keystone-credential-migrate", testenv.Fate{Stalls: true}))
+	for i, request := range []string{"first", "second"} {
+		site.Patch(keystone, "metadata: {annotations: {windlass.dev/rotate-keys: "+request+"}}")
+		site.Eventually("the token keys have rotated", func() bool { return len(site.Secret("keystone-fernet-keys")) == 3+i })
+		site.WaitFor(keystone, status.Updating, "Job keystone-credential-migrate")
+	}
+	if keys := slices.Sorted(maps.Keys(site.Secret("keystone-credential-keys"))); !slices.Equal(keys, []string{"0", "1", "2"}) {
+		t.Fatalf("before the migration, the credential keys are %q", keys)
+	}
+	site.Pods.SetFate(nil)
+	site.Eventually("the credential keys have rotated again", func() bool { return site.Secret("keystone-credential-keys")["3"] != "" })
+
+	site.Patch("secret/windlass-ca", `metadata: {annotations: {windlass.dev/rotate: first}}`)
+	site.Eventually("only the new CA is trusted", func() bool {
+		now := site.Secret("windlass-ca")
+		return now["tls.crt"] != ca && len(now) == 2 && site.Field("configmap/keystone-ca-certificates", "data", "ca-bundle.crt") == now["tls.crt"]
+	})
+	if site.Secret("keystone-keystone-db-tls")["tls.crt"] == leaf || !maps.Equal(pods, site.Versions("pod/keystone-api", "pod/keystone-keystone")) {
+		t.Error("the database has its old certificate, or a pod was restarted")
+	}
+}
