@@ -1,11 +1,12 @@
 """Validates a token every 100 ms and logs in every 2 s, with no retries, until standard input ends.
 
-The first line of input has the user's name and password as JSON. The result is one line of JSON.
+It does so as a user that it makes with the administrator's environment. The result is one line of JSON.
 """
 
 import http.client
 import json
 import os
+import secrets
 import ssl
 import sys
 import threading
@@ -15,7 +16,7 @@ from collections import Counter
 from collections.abc import Callable
 
 URL = urllib.parse.urlsplit(os.environ["OS_AUTH_URL"])
-USER: dict[str, str] = json.loads(sys.stdin.readline())
+USER = {"name": "load-" + secrets.token_hex(4), "password": secrets.token_hex(16)}
 stop = threading.Event()
 counts: Counter[str] = Counter()
 failures: list[str] = []
@@ -27,22 +28,23 @@ def connect() -> http.client.HTTPSConnection:
     return http.client.HTTPSConnection(URL.netloc, context=context, timeout=30)
 
 
-def call(connection: http.client.HTTPSConnection, method: str, headers: dict[str, str], body: str | None) -> str:
-    connection.request(method, URL.path + "/auth/tokens", body, {"Content-Type": "application/json", **headers})
+def call(connection: http.client.HTTPSConnection, path: str, headers: dict[str, str], body: object = None) -> str:
+    method, text = ("POST", json.dumps(body)) if body else ("GET", None)
+    connection.request(method, URL.path + path, text, {"Content-Type": "application/json", **headers})
     response = connection.getresponse()
-    text = response.read()
+    answer = response.read()
     if response.status not in (200, 201):
-        raise RuntimeError(f"{response.status} {text[:200]!r}")
-    return response.headers["X-Subject-Token"]
+        raise RuntimeError(f"{response.status} {answer[:200]!r}")
+    return response.headers.get("X-Subject-Token", "")
 
 
-def login(connection: http.client.HTTPSConnection) -> str:
-    identity = {"methods": ["password"], "password": {"user": {"domain": {"id": "default"}, **USER}}}
-    return call(connection, "POST", {}, json.dumps({"auth": {"identity": identity}}))
+def login(connection: http.client.HTTPSConnection, user: dict[str, str], scope: object = "unscoped") -> str:
+    identity = {"methods": ["password"], "password": {"user": {"domain": {"id": "default"}, **user}}}
+    return call(connection, "/auth/tokens", {}, {"auth": {"identity": identity, "scope": scope}})
 
 
 def validate(connection: http.client.HTTPSConnection, token: str) -> str:
-    return call(connection, "GET", {"X-Auth-Token": token, "X-Subject-Token": token}, None)
+    return call(connection, "/auth/tokens", {"X-Auth-Token": token, "X-Subject-Token": token})
 
 
 def repeat(name: str, interval: float, keep_alive: bool, action: Callable[[http.client.HTTPSConnection], object]) -> None:
@@ -62,14 +64,17 @@ def repeat(name: str, interval: float, keep_alive: bool, action: Callable[[http.
             connection.close()
 
 
-first = login(connect())
+administrator = {"name": os.environ["OS_USERNAME"], "password": os.environ["OS_PASSWORD"]}
+project = {"project": {"name": os.environ["OS_PROJECT_NAME"], "domain": {"id": "default"}}}
+call(connect(), "/users", {"X-Auth-Token": login(connect(), administrator, project)}, {"user": USER})
+first = login(connect(), USER)
 newest = [first]
 threads = [
     threading.Thread(target=repeat, args=arguments)
     for arguments in [
         ("first token", 0.2, False, lambda connection: validate(connection, first)),
         ("newest token", 0.2, True, lambda connection: validate(connection, newest[-1])),
-        ("login", 2.0, False, lambda connection: newest.append(login(connection))),
+        ("login", 2.0, False, lambda connection: newest.append(login(connection, USER))),
     ]
 ]
 for thread in threads:

@@ -4,10 +4,8 @@ package e2e
 
 import (
 	"bufio"
-	"crypto/rand"
 	_ "embed"
 	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -21,15 +19,11 @@ import (
 //go:embed load.py
 var loadScript string
 
-// startLoad makes a user and runs load.py as that user. stop fails the test if any request has failed.
+// startLoad runs load.py. stop fails the test if any request has failed.
 func (c *cloud) startLoad() (stop func()) {
 	c.t.Helper()
-	password := rand.Text()
 	c.openstack("token", "issue")
 	c.copyClientPod("load")
-	// Asked for a password with no terminal, the client reads it twice from its input.
-	_, err := c.try(password+"\n"+password+"\n", "../openstack", "user", "create", "--password-prompt", "load")
-	must(c.t, err)
 
 	command := exec.CommandContext(c.t.Context(), "kubectl", "exec", "--stdin", "--namespace", c.Name, "load", "--", "python3", "-c", loadScript)
 	command.Stderr = os.Stderr
@@ -38,8 +32,6 @@ func (c *cloud) startLoad() (stop func()) {
 	stdout, err := command.StdoutPipe()
 	must(c.t, err)
 	must(c.t, command.Start())
-	_, err = fmt.Fprintf(stdin, `{"name": "load", "password": %q}`+"\n", password)
-	must(c.t, err)
 	lines := bufio.NewReader(stdout)
 	_, err = lines.ReadString('\n')
 	must(c.t, err)

@@ -12,13 +12,9 @@ healthPort with healthScheme, and optionally override and mounts.
     - {name: PORT, value: {{ quote .port }}}
   ports:
     - containerPort: {{ .port }}
-  startupProbe:
-    httpGet: {port: {{ .healthPort }}, scheme: {{ .healthScheme }}, path: /.windlass/ready}
-    periodSeconds: 1
-    failureThreshold: 600
   readinessProbe:
     httpGet: {port: {{ .healthPort }}, scheme: {{ .healthScheme }}, path: /.windlass/ready}
-    periodSeconds: 5
+    periodSeconds: 2
     timeoutSeconds: 5
   lifecycle:
     # Connections keep coming until every node has dropped the pod from its Service.
