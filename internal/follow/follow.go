@@ -60,7 +60,7 @@ func (q Query) informer(c client.WithWatch) cache.SharedInformer {
 	}, c), &object.Object{}, 0)
 }
 
-// refresh is for what changes with the time alone. It asks nothing of the cluster.
+// refresh is for what changes with the time alone.
 const refresh = 5 * time.Second
 
 // Until calls done with all the objects, at first and after each change, until it returns true or an error, or the

@@ -38,6 +38,8 @@ type Ledger struct {
 	Irreplaceable []string `json:"irreplaceable,omitempty"`
 	// Nested names the resources with data of their own that the chart has ever made, so that a purge finds it.
 	Nested []object.Parent `json:"nested,omitempty"`
+	// Purging says that a purge has begun, so the rest of this record may no longer be true of the data.
+	Purging bool `json:"purging,omitempty"`
 	// PasswordGeneration counts the rotations of the passwords.
 	PasswordGeneration int `json:"passwordGeneration,omitempty"`
 	// Requests has the value of each one-time annotation as it last was carried out.

@@ -1,0 +1,27 @@
+package credentials
+
+import (
+	"encoding/json"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+// DeclaresKeys reports whether a chart's object asks for a key repository.
+func DeclaresKeys(o *object.Object) bool { return object.Annotation(o, fernetAnnotation) != "" }
+
+// Generation is that of the password in a stored Secret. It is 0 for one that is never replaced in place.
+func Generation(stored *corev1.Secret) int {
+	generation, _ := strconv.Atoi(stored.Annotations[generationAnnotation])
+	return generation
+}
+
+// KeysRotated reports whether a stored repository has carried out a request, and pods have had time to see that.
+// The revision is the one that a Job which follows the keys must have run for.
+func KeysRotated(stored *corev1.Secret, request string) (revision string, rotated bool) {
+	var h history
+	err := json.Unmarshal([]byte(stored.Annotations[historyAnnotation]), &h)
+	return h.Settled, err == nil && h.Request == request && h.Settled == h.Digest
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/windlass-operator/windlass/internal/openrc"
+)
+
+func newOpenrc() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "openrc",
+		Short: "Print the administrator's login, password included, for OpenStack's clients",
+		Example: `  eval "$(windlass openrc -n openstack)"
+  windlass openrc -n openstack -o clouds --ca-file ca.crt > clouds.yaml`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	target, flags := addCloudFlags(command), command.Flags()
+	format := flags.StringP("output", "o", "openrc", "openrc, or clouds for a clouds.yaml")
+	way := flags.String("interface", openrc.Interfaces[0], "public, internal, or admin for the address in the cluster")
+	caFile := flags.String("ca-file", "", "file to write the CA to (default one in the user's cache folder)")
+	choices := map[string][]string{"output": {"openrc", "clouds"}, "interface": openrc.Interfaces}
+	for flag, words := range choices {
+		// It fails only for a flag that does not exist.
+		_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+	}
+
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		for _, flag := range slices.Sorted(maps.Keys(choices)) {
+			if value := flags.Lookup(flag).Value.String(); !slices.Contains(choices[flag], value) {
+				return usageErrorf("--%s: %q is not one of %s", flag, value, strings.Join(choices[flag], ", "))
+			}
+		}
+		c, err := target.open(nil)
+		if err != nil {
+			return err
+		}
+		login, err := openrc.Read(command.Context(), c.store(), c.catalog, *way)
+		if err != nil {
+			return err
+		}
+		if err := login.SaveCA(*caFile); err != nil {
+			return fmt.Errorf("save the CA: %w; --ca-file chooses the place", err)
+		}
+		if login.CA == "" {
+			say(command.ErrOrStderr(), "No CA file was written: the endpoint's certificate is left to the system's CAs.")
+		}
+		text := login.Shell()
+		if *format == "clouds" {
+			if text, err = login.Clouds(c.namespace); err != nil {
+				return err
+			}
+		}
+		_, err = io.WriteString(command.OutOrStdout(), text)
+		return err
+	}
+	return command
+}

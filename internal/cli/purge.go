@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/purge"
+)
+
+func newPurge() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "purge KIND NAME",
+		Short: "Delete the volumes, passwords, keys and ledger that a deleted resource has left",
+		Long: `Delete the volumes, passwords, keys and ledger that a deleted resource and its nested ones have left.
+This cannot be undone. It lists them and asks first. A purge that was interrupted must be run again.`,
+		Example: `  windlass purge keystonedeployment keystone -n openstack --dry-run
+  windlass purge keystonedeployment keystone -n openstack`,
+		Args: cobra.ExactArgs(2),
+	}
+	target := addCloudFlags(command)
+	yes := command.Flags().Bool("yes", false, "do not ask")
+	dryRun := command.Flags().Bool("dry-run", false, "only list what would be deleted")
+	command.ValidArgsFunction = target.complete(ledgerNames)
+
+	command.RunE = func(command *cobra.Command, args []string) error {
+		c, err := target.open(args)
+		if err != nil {
+			return err
+		}
+		out := command.OutOrStdout()
+		plan, err := purge.Find(command.Context(), c.store(), c.catalog, object.Parent{Group: c.kind.Group, Plural: c.kind.Plural, Name: c.name})
+		if err != nil {
+			return err
+		}
+		if len(plan.Items) == 0 {
+			say(out, "Nothing is left of %s %s in namespace %s.", c.kind.Name, c.name, c.namespace)
+			return nil
+		}
+		say(out, "A purge of %s %s in namespace %s deletes for good:", c.kind.Name, c.name, c.namespace)
+		for _, item := range plan.Items {
+			say(out, "  %s", item)
+		}
+		if *dryRun {
+			return nil
+		}
+		if !*yes {
+			if err := confirm(command, c.name); err != nil {
+				return fmt.Errorf("nothing was deleted: %w", err)
+			}
+		}
+		return plan.Run(command.Context(), func(item purge.Item) { say(out, "deleted %s", item) })
+	}
+	return command
+}
+
+func confirm(command *cobra.Command, name string) error {
+	_, _ = fmt.Fprintf(command.ErrOrStderr(), "Type %s to go on: ", name)
+	// A read cannot be cancelled, and Ctrl-C only ends the context.
+	answer := make(chan error, 1)
+	go func() {
+		switch line, err := bufio.NewReader(command.InOrStdin()).ReadString('\n'); {
+		case err != nil:
+			answer <- errors.New("the input ended with no answer; a script can give --yes")
+		case strings.TrimSpace(line) != name:
+			answer <- errors.New("that is not the name")
+		default:
+			answer <- nil
+		}
+	}()
+	select {
+	case err := <-answer:
+		return err
+	case <-command.Context().Done():
+		return whyStopped(command.Context())
+	}
+}
+
+// ledgerNames lists the resources of the chosen kind that have a ledger, as a purged one no longer exists itself.
+func ledgerNames(ctx context.Context, c *cloud) ([]string, error) {
+	var ledgers corev1.ConfigMapList
+	err := c.store().List(ctx, map[string]string{object.ParentPluralLabel: c.kind.Plural, object.ComponentLabel: "ledger"}, &ledgers)
+	names := make([]string, len(ledgers.Items))
+	for i, ledger := range ledgers.Items {
+		names[i] = object.ParentOf(&ledger).Name
+	}
+	return names, err
+}

@@ -1,0 +1,141 @@
+package rotate
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/windlass-operator/windlass/hooks"
+	"github.com/windlass-operator/windlass/hooks/credentials"
+	"github.com/windlass-operator/windlass/hooks/waves"
+	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/ledger"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/pipeline"
+	"github.com/windlass-operator/windlass/internal/status"
+	"github.com/windlass-operator/windlass/internal/store"
+)
+
+// Resource names the resource whose credentials are to be rotated.
+type Resource struct {
+	Store    *store.Cluster
+	Pipeline *pipeline.Pipeline
+	Kind     *catalog.Kind
+	Name     string
+}
+
+// Passwords is the request for new passwords. They are those that the chart declares otherwise in the next generation.
+func (res Resource) Passwords(ctx context.Context) (*Request, error) {
+	r, err := newRequest(ctx, res.Store, res.Kind.GVK(), res.Name, credentials.RotatePasswordsAnnotation)
+	if err != nil {
+		return nil, err
+	}
+	parent := object.AsParent(r.target)
+	stored, err := ledger.Load(ctx, res.Store, parent)
+	if err != nil {
+		return nil, err
+	}
+	now, err := res.render(ctx, r.target, stored.PasswordGeneration)
+	if err != nil {
+		return nil, err
+	}
+	next, err := res.render(ctx, r.target, stored.PasswordGeneration+1)
+	if err != nil {
+		return nil, err
+	}
+	names := secretsOf(now, func(o *object.Object) bool { return object.Digest(o) != object.Digest(next.Outside[object.KeyOf(o)]) })
+	if len(names) == 0 {
+		return nil, fmt.Errorf("a %s has no passwords of its own to rotate", res.Kind.Name)
+	}
+	r.Effect = effect(r.target, "passwords", names, "Pods that read one at start are rolled, and then the old ones stop working.")
+	r.carriedOut = func(ctx context.Context) (bool, error) {
+		return everySecret(ctx, res.Store, parent, names, func(l *ledger.Ledger, secret *corev1.Secret) bool {
+			return l.Requests[r.annotation] == r.value && (secret == nil || credentials.Generation(secret) >= l.PasswordGeneration)
+		})
+	}
+	return r, nil
+}
+
+// Keys is the request for a rotation of each key repository.
+func (res Resource) Keys(ctx context.Context) (*Request, error) {
+	r, err := newRequest(ctx, res.Store, res.Kind.GVK(), res.Name, credentials.RotateKeysAnnotation)
+	if err != nil {
+		return nil, err
+	}
+	output, err := res.render(ctx, r.target, 0)
+	if err != nil {
+		return nil, err
+	}
+	names := secretsOf(output, credentials.DeclaresKeys)
+	if len(names) == 0 {
+		return nil, fmt.Errorf("a %s has no keys to rotate", res.Kind.Name)
+	}
+	r.Effect = effect(r.target, "keys", names, "Old keys stay for as long as anything needs them. No pod restarts.")
+	r.carriedOut = func(ctx context.Context) (bool, error) {
+		return everySecret(ctx, res.Store, object.AsParent(r.target), names, func(l *ledger.Ledger, secret *corev1.Secret) bool {
+			if secret == nil {
+				return false
+			}
+			revision, rotated := credentials.KeysRotated(secret, r.value)
+			return rotated && waves.Followed(output.Objects, l, secret.Name, revision)
+		})
+	}
+	return r, nil
+}
+
+// render asks the chart, as only it knows what a kind has to rotate.
+func (res Resource) render(ctx context.Context, resource *object.Object, generation int) (*hooks.Output, error) {
+	if res.Kind.Chart == nil {
+		return hooks.NewOutput(nil), nil
+	}
+	l := ledger.New()
+	l.PasswordGeneration = generation
+	result, err := res.Pipeline.Run(ctx, pipeline.Request{Resource: resource, Ledger: l, Offline: true})
+	switch {
+	case err != nil:
+		return nil, err
+	case result.Output == nil:
+		return nil, fmt.Errorf("%s has an invalid configuration; windlass status says why", object.KeyOf(resource))
+	}
+	return result.Output, nil
+}
+
+func secretsOf(output *hooks.Output, wanted func(*object.Object) bool) []string {
+	var names []string
+	for _, o := range output.Outside.Sorted() {
+		if o.GetKind() == secretKind.Kind && wanted(o) {
+			names = append(names, o.GetName())
+		}
+	}
+	return names
+}
+
+// everySecret reads the ledger and then the Secrets. holds gets nil for one that does not exist.
+func everySecret(ctx context.Context, in store.Reader, parent object.Parent, names []string, holds func(*ledger.Ledger, *corev1.Secret) bool) (bool, error) {
+	stored, err := ledger.Load(ctx, in, parent)
+	if err != nil {
+		return false, err
+	}
+	for _, name := range names {
+		secret := &corev1.Secret{}
+		found, err := in.Get(ctx, name, secret)
+		if !found {
+			secret = nil
+		}
+		if err != nil || !holds(stored.Ledger, secret) {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func effect(resource *object.Object, what string, secrets []string, consequence string) string {
+	text := fmt.Sprintf("%s gets new %s in place of those in:\n  Secret %s\n%s",
+		object.KeyOf(resource), what, strings.Join(secrets, "\n  Secret "), consequence)
+	if status.IsPaused(resource) {
+		text += "\nIt is paused, so nothing happens until the annotation " + status.PauseAnnotation + " is removed."
+	}
+	return text
+}
