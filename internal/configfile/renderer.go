@@ -34,7 +34,7 @@ type Option = layer.Option
 
 // File is a finished config file.
 type File struct {
-	Text string
+	Format, Text string
 	// Options has the file's content by "section.option", or for a policy by rule name.
 	Options map[string]Option
 }
@@ -145,7 +145,7 @@ func (r *Renderer) schema(name string) (*schema.Schema, error) {
 
 // Read reads back a file that Render wrote. The file itself tells which of its options are secret.
 func Read(format, text string) File {
-	file := File{Text: text}
+	file := File{Format: format, Text: text}
 	switch format {
 	case Oslo:
 		file.Options = oslo.Read(text)

@@ -17,6 +17,9 @@ const (
 // KeptLabel marks what outlives its resource and goes only with a purge.
 const KeptLabel = "windlass.dev/kept"
 
+// SpecPathAnnotation on a nested resource is the field of its parent that its spec comes from.
+const SpecPathAnnotation = "windlass.dev/spec-path"
+
 // Parent identifies a resource within a namespace, as the labels of its objects do.
 type Parent struct {
 	Group  string `json:"group"`

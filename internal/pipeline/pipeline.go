@@ -97,6 +97,8 @@ type Result struct {
 	Values   map[string]any
 	// Draft has the credentials and certificates that Output counts on. They must be stored before it is applied.
 	Draft *store.Draft
+	// Attempt has the objects that the spec renders to, if it does, even when it is refused.
+	Attempt object.Set
 }
 
 // Run takes a resource through the pipeline. It changes nothing but the request's ledger. What is wrong with the
@@ -120,6 +122,7 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 	if err := p.build(ctx, kind, request, result); err != nil {
 		return nil, err
 	}
+	result.Attempt = result.Output.Objects
 	found := slices.Concat(result.Snapshot.Findings, result.Output.Findings, checkImagesMove(request, decided, result.Output))
 	result.Findings = append(result.Findings, found...)
 	if found.Failed() {

@@ -25,6 +25,10 @@ func decide(releases transition.Releases, request Request, spec map[string]any, 
 	if !given && checked.Failed() {
 		return refused, nil
 	}
+	if request.Ledger.Purging {
+		return refused, finding.List{finding.Errorf(finding.Dotted("metadata.name"), "a purge of this resource has begun, and part of its data may be gone").
+			Fix("Delete the resource, and run windlass purge again to its end.")}
+	}
 	if findings := takeRestoredRelease(releases, request); findings.Failed() {
 		return refused, findings
 	}
@@ -79,8 +83,20 @@ func (p *Pipeline) values(spec map[string]any, request Request, t transition.Tra
 		"passwordGeneration": int64(request.Ledger.PasswordGeneration),
 		"registry":           p.options.Registry,
 		"clusterDomain":      p.options.ClusterDomain,
+		"namespaceTerm":      p.options.NamespaceTerm,
 	}
 	return values
+}
+
+// Deployed returns the options that the values of a release were made with. What those do not tell stays as it is.
+func (o Options) Deployed(values map[string]any) Options {
+	added, _ := values["windlass"].(map[string]any)
+	if registry, known := added["registry"].(string); known {
+		o.Registry = registry
+		o.ClusterDomain, _ = added["clusterDomain"].(string)
+		o.NamespaceTerm, _ = added["namespaceTerm"].(bool)
+	}
+	return o
 }
 
 // checkConfigAlone adds the findings on the config files of a resource that is refused for another reason, so that a
@@ -94,6 +110,7 @@ func (p *Pipeline) checkConfigAlone(ctx context.Context, kind *catalog.Kind, req
 	if p.build(ctx, kind, request, trial) != nil {
 		return ctx.Err()
 	}
+	result.Attempt = trial.Output.Objects
 	for _, f := range trial.Output.Findings {
 		within := func(known finding.Finding) bool {
 			return len(known.Path) <= len(f.Path) && slices.Equal(known.Path, f.Path[:len(known.Path)])

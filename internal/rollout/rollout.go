@@ -4,6 +4,7 @@ package rollout
 import (
 	"context"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -111,6 +112,10 @@ func Nested(live *object.Object) waves.Health {
 		return waves.Health{Outcome: outcome.Progressing("%s has not been reconciled yet", key)}
 	case s.Is(status.Ready):
 		return waves.Health{}
+	}
+	if path := object.Annotation(live, object.SpecPathAnnotation); path != "" && outcome.Reason(ready.Reason) == outcome.ConfigurationInvalid {
+		// The parent is what a person edits.
+		ready.Message = strings.ReplaceAll("\n"+ready.Message, "\nspec.", "\n"+path+".")[1:]
 	}
 	o := outcome.Waiting("%s: %s", key, ready.Message)
 	if reason := outcome.Reason(ready.Reason); reason == outcome.InProgress || reason == outcome.ConfigurationInvalid {

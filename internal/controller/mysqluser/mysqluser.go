@@ -16,6 +16,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/mariadb"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/store"
 )
 
 // Kind is the kind that this package reconciles.
@@ -75,21 +76,35 @@ func (l Logic) Finalize(ctx context.Context, frame *controller.Pass) (outcome.Ou
 	}))
 }
 
+// Check returns the findings that a pass would have before it reaches the server. It only reads.
+func (l Logic) Check(ctx context.Context, from *store.Cluster, resource *object.Object) (finding.List, error) {
+	return (&pass{Logic: l, Pass: &controller.Pass{Resource: resource, Store: from}}).findings(ctx)
+}
+
+// Taken is the fault of a resource that asks for the login of another.
+func Taken(holder string) finding.Finding {
+	return finding.Errorf(finding.Dotted("spec.user"), "the login belongs to MySQLUser %s", holder).Fix("Choose another name.")
+}
+
 func (p *pass) checkSpec(ctx context.Context) (outcome.Outcome, error) {
+	findings, err := p.findings(ctx)
+	return p.Judge(findings), err
+}
+
+func (p *pass) findings(ctx context.Context) (finding.List, error) {
 	fields, findings := p.Kind.Check(p.Resource.Object)
 	if findings.Failed() {
-		return p.Judge(findings), nil
+		return findings, nil
 	}
 	var err error
 	if p.spec, err = object.As[spec](&object.Object{Object: fields}); err != nil {
-		return outcome.Done(), err
+		return findings, err
 	}
 	other, err := p.otherHolder(ctx, p.spec.login())
 	if other != "" && (object.Annotation(p.Resource, loginAnnotation) != p.spec.login() || other < p.Resource.GetName()) {
-		findings = append(findings, finding.Errorf(finding.Dotted("spec.user"), "the login belongs to MySQLUser %s", other).
-			Fix("Choose another name."))
+		findings = append(findings, Taken(other))
 	}
-	return p.Judge(findings), err
+	return findings, err
 }
 
 // otherHolder returns the first other MySQLUser that has made a login.

@@ -1,0 +1,154 @@
+package preview
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/windlass-operator/windlass/internal/finding"
+	"github.com/windlass-operator/windlass/internal/manifest"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/store"
+)
+
+// Input is a set of manifest files.
+type Input struct {
+	documents []manifest.Document
+	faults    []manifest.Fault
+	namespace string
+}
+
+// Load reads the paths of -f. namespace is for the objects that name none; empty means "default".
+func Load(paths []string, stdin io.Reader, namespace string) (Input, error) {
+	documents, faults, err := manifest.Load(paths, stdin)
+	return Input{documents: documents, faults: faults, namespace: cmp.Or(namespace, "default")}, err
+}
+
+// Problem is a finding, or a fault of a file, with its place in the input.
+type Problem struct {
+	File     string           `json:"file"`
+	Line     int              `json:"line"`
+	Severity finding.Severity `json:"severity"`
+	// Path is empty for a document that cannot be read.
+	Path    string `json:"path"`
+	Message string `json:"message"`
+}
+
+// String gives `file:line: field.path: message`.
+func (p Problem) String() string {
+	parts := []string{p.File, p.Path, "", p.Message}
+	if p.Line > 0 {
+		parts[0] = fmt.Sprintf("%s:%d", p.File, p.Line)
+	}
+	if p.Severity == finding.Warning {
+		parts[2] = "warning"
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
+}
+
+func problems(document manifest.Document, findings finding.List) []Problem {
+	list := []Problem{}
+	for _, f := range findings {
+		list = append(list, Problem{document.File, document.Line(f.Path), f.Severity, f.Path.String(), sentences(f.Cause, f.Remedy)})
+	}
+	slices.SortStableFunc(list, func(a, b Problem) int { return a.Line - b.Line })
+	return list
+}
+
+func sentences(cause, remedy string) string { return strings.TrimSpace(cause + ". " + remedy) }
+
+// Report is the preview of an input.
+type Report struct {
+	// Resources are those of our kinds, in the order of the input.
+	Resources []*Resource
+	// Problems has all faults and warnings, by file and line.
+	Problems []Problem
+
+	stores map[string]*store.Draft
+	// data has the namespaces of the Secrets and ConfigMaps in the input.
+	data []string
+}
+
+// Count returns the number of problems of one severity.
+func (r *Report) Count(severity finding.Severity) (n int) {
+	for _, problem := range r.Problems {
+		if problem.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// Failed reports whether there is a fault.
+func (r *Report) Failed() bool { return r.Count(finding.Error) > 0 }
+
+// Run previews every resource of an input. What is wrong with the input is in the report; an error is that of a chart
+// or of the cluster.
+func (p Previewer) Run(ctx context.Context, in Input) (*Report, error) {
+	if p.World == nil {
+		p.World = nowhere{}
+	}
+	report := &Report{Problems: []Problem{}, stores: map[string]*store.Draft{}}
+	for _, fault := range in.faults {
+		report.Problems = append(report.Problems, Problem{fault.File, fault.Line, finding.Error, "", sentences(fault.Cause, fault.Remedy)})
+	}
+	for _, document := range in.documents {
+		if err := p.take(ctx, report, document, in.namespace); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", document.File, document.Line(nil), err)
+		}
+	}
+	for _, r := range report.Resources {
+		from, noted := report.stores[r.Object.GetNamespace()], r.Findings
+		var err error
+		if r.Object, err = asApplied(ctx, from, r.Object); err == nil {
+			err = p.preview(ctx, r, from)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", r.Document.File, r.Document.Line(nil), err)
+		}
+		r.Findings = append(noted, r.Findings...)
+	}
+	if err := p.checkTogether(ctx, report); err != nil {
+		return nil, err
+	}
+	for _, r := range report.Resources {
+		report.Problems = append(report.Problems, problems(r.Document, r.Findings)...)
+	}
+	slices.SortStableFunc(report.Problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	return report, nil
+}
+
+// take sorts one document into the report.
+func (p Previewer) take(ctx context.Context, report *Report, document manifest.Document, namespace string) error {
+	o := (&object.Object{Object: document.Object}).DeepCopy()
+	kind := p.kindOf(o)
+	ours := kind != nil && kind.GVK() == o.GroupVersionKind()
+	// What SOPS has encrypted is not the value that the cluster gets.
+	data := o.GetAPIVersion() == "v1" && (o.GetKind() == "Secret" || o.GetKind() == "ConfigMap") && o.Object["sops"] == nil
+	if !ours && !data {
+		report.Problems = append(report.Problems, problems(document, checkForeign(p.Pipeline.Catalog, o))...)
+		return nil
+	}
+	findings := checkMetadata(o, namespace)
+	namespace = o.GetNamespace()
+	if report.stores[namespace] == nil {
+		report.stores[namespace] = store.NewDraft(p.World.store(namespace))
+	}
+	if ours {
+		report.Resources = append(report.Resources, &Resource{Object: o, Document: document, Findings: findings})
+		return nil
+	}
+	// The decoder's own message could quote a value.
+	if _, err := typedData(o); err != nil {
+		report.Problems = append(report.Problems, problems(document, finding.List{
+			finding.Warnf(finding.Path{"kind"}, "this %s cannot be read, so its values were not checked", o.GetKind()).
+				Fix("Put each value in quotes; those under a Secret's data must be base64."),
+		})...)
+		return nil
+	}
+	report.data = append(report.data, namespace)
+	return applyData(ctx, report.stores[namespace], o)
+}

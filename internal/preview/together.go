@@ -1,0 +1,162 @@
+package preview
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/windlass-operator/windlass/internal/controller/chart"
+	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
+	"github.com/windlass-operator/windlass/internal/finding"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/pipeline"
+	"github.com/windlass-operator/windlass/internal/store"
+)
+
+// id identifies a resource in a cluster.
+type id struct{ namespace, kind, name string }
+
+func idOf(o *object.Object) id { return id{o.GetNamespace(), o.GetKind(), o.GetName()} }
+
+// neighbours are the resources of one namespace that have been checked so far, nested ones included.
+type neighbours struct {
+	// byKind leads from a kind and a name to the resource in the input that gives or makes it.
+	byKind map[string]map[string]*Resource
+	logins map[string]string
+}
+
+// checkTogether finds what is wrong between the resources of an input.
+func (p Previewer) checkTogether(ctx context.Context, report *Report) error {
+	namespaces := map[string]*neighbours{}
+	for namespace := range report.stores {
+		namespaces[namespace] = &neighbours{byKind: map[string]map[string]*Resource{}, logins: map[string]string{}}
+	}
+	for _, r := range report.Resources {
+		r.note(namespaces[r.Object.GetNamespace()].add(r, p.kindOf(r.Object).Singleton)...)
+	}
+	for _, r := range report.Resources {
+		for _, nested := range r.Nested {
+			namespaces[r.Object.GetNamespace()].addNested(r, nested.Object)
+		}
+	}
+	for _, r := range report.Resources {
+		if namespace := r.Object.GetNamespace(); r.Object.GetKind() == mysqluser.Kind && !r.Findings.Failed() {
+			if err := namespaces[namespace].checkLogin(ctx, r, report.stores[namespace]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// note adds the findings that the world has not given already.
+func (r *Resource) note(findings ...finding.Finding) {
+	for _, f := range findings {
+		if !slices.Contains(r.Findings.Strings(), f.String()) {
+			r.Findings = append(r.Findings, f)
+		}
+	}
+}
+
+var namePath = finding.Dotted("metadata.name")
+
+func (n *neighbours) named(kind string) map[string]*Resource {
+	if n.byKind[kind] == nil {
+		n.byKind[kind] = map[string]*Resource{}
+	}
+	return n.byKind[kind]
+}
+
+func (n *neighbours) add(r *Resource, singleton bool) finding.List {
+	kind, name := r.Object.GetKind(), r.Object.GetName()
+	others := n.named(kind)
+	if first := others[name]; first != nil && name != "" {
+		return finding.List{finding.Errorf(namePath, "this %s is also at %s:%d", kind, first.Document.File, first.Document.Line(namePath)).
+			Fix("Remove or rename one of the two.")}
+	}
+	if singleton {
+		for holder := range others {
+			return finding.List{chart.Second(kind, holder)}
+		}
+	}
+	others[name] = r
+	return nil
+}
+
+func (n *neighbours) addNested(parent *Resource, o *object.Object) {
+	other := n.named(o.GetKind())[o.GetName()]
+	switch {
+	case other == nil:
+		n.named(o.GetKind())[o.GetName()] = parent
+		if o.GetKind() == mysqluser.Kind {
+			n.logins[login(o)] = o.GetName()
+		}
+	// The output of `kubectl get` has the nested resources beside their parent.
+	case idOf(other.Object) == idOf(o) && !IsNested(other.Object):
+		other.note(finding.Errorf(namePath, "%s makes a %s of this name", object.KeyOf(parent.Object), o.GetKind()).
+			Fix("Choose another name."))
+	}
+}
+
+func text(o *object.Object, path string) string {
+	value, _, _ := unstructured.NestedString(o.Object, finding.Dotted(path)...)
+	return value
+}
+
+func login(user *object.Object) string {
+	return text(user, "spec.serviceRef.name") + "/" + text(user, "spec.user")
+}
+
+// checkLogin only warns of references: what is missing here may be in other files.
+func (n *neighbours) checkLogin(ctx context.Context, r *Resource, from store.Reader) error {
+	const servicePath, keyPath = "spec.serviceRef.name", "spec.passwordSecretKeyRef.key"
+	if holder, taken := n.logins[login(r.Object)]; taken {
+		r.note(mysqluser.Taken(holder))
+	}
+	n.logins[login(r.Object)] = r.Object.GetName()
+
+	service, services := text(r.Object, servicePath), n.named("MySQLService")
+	if services[service] == nil {
+		if meant, ok := finding.Closest(service, slices.Collect(maps.Keys(services))); ok {
+			r.note(finding.Warnf(finding.Dotted(servicePath), "the input has no MySQLService %s", service).Fix("Did you mean %s?", meant))
+		}
+	}
+
+	var secret corev1.Secret
+	key := text(r.Object, keyPath)
+	if key == "" {
+		key = "password"
+	}
+	found, err := from.Get(ctx, text(r.Object, "spec.passwordSecretKeyRef.name"), &secret)
+	if _, has := secret.Data[key]; found && !has {
+		f := finding.Warnf(finding.Dotted(keyPath), "Secret %s has no key %s, so the operator will wait", secret.Name, key)
+		if meant, ok := finding.Closest(key, slices.Collect(maps.Keys(secret.Data))); ok {
+			f = f.Fix("Did you mean %s?", meant)
+		}
+		r.note(f)
+	}
+	return err
+}
+
+// holds lists the reasons for which a result cannot be applied in full yet.
+func holds(result *pipeline.Result) []string {
+	if result.Output == nil {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(maps.Values(result.Output.Holds)))
+}
+
+// named returns the field of the spec whose value is the last word of a message.
+func named(resource *object.Object, message string) finding.Path {
+	word, found := message[strings.LastIndexByte(message, ' ')+1:], finding.Path{"spec"}
+	walk(found, resource.Object["spec"], func(path finding.Path, value any) {
+		if value == word && len(found) == 1 {
+			found = path
+		}
+	})
+	return found
+}
