@@ -19,7 +19,7 @@ func TestUpgrade(t *testing.T) {
 	c.step("the jump is refused", func() {
 		_, err := c.try("", "kubectl", "patch", "--namespace", c.Name, keystone, "--type=merge", "-p", `{"spec": {"targetRelease": "2026.2"}}`)
 		if err == nil || !strings.Contains(err.Error(), "Go 2025.1 -> 2026.1 -> 2026.2") {
-			t.Fatalf("the webhook said: %v", err)
+			t.Errorf("the webhook said: %v", err)
 		}
 	})
 	c.step("2025.1 to 2026.2 under load", func() {
