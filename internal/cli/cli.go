@@ -67,7 +67,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRun())
+	root.AddCommand(newRun(), newValidate(), newRender(), newPostRender(), newPlan())
 	root.AddCommand(clusterCommands()...)
 	return root
 }

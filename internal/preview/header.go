@@ -36,7 +36,7 @@ func checkForeign(c *catalog.Catalog, o *object.Object) finding.List {
 		}
 		if o.GetKind() != kind.Name {
 			findings = append(findings, finding.Errorf(finding.Path{"kind"}, "%q is not a kind", o.GetKind()).
-				Fix("Did you mean %s?", kind.Name))
+				Fix("Did you mean %q?", kind.Name))
 		}
 		return findings
 	}
@@ -65,9 +65,9 @@ func checkMetadata(o *object.Object, namespace string) (findings finding.List) {
 		case name == "labels" || name == "annotations":
 			findings = append(findings, checkTexts(path.Child(name), metadata[name])...)
 		case !slices.Contains(metadataFields, name):
-			f := finding.Errorf(path.Child(name), "is not a known field")
+			f := finding.Errorf(path.Child(name), "unknown field")
 			if meant, ok := finding.Closest(name, metadataFields); ok {
-				f = f.Fix("Did you mean %s?", meant)
+				f = f.Fix("Did you mean %q?", meant)
 			}
 			findings = append(findings, f)
 		}

@@ -122,7 +122,7 @@ func (n *neighbours) checkLogin(ctx context.Context, r *Resource, from store.Rea
 	service, services := text(r.Object, servicePath), n.named("MySQLService")
 	if services[service] == nil {
 		if meant, ok := finding.Closest(service, slices.Collect(maps.Keys(services))); ok {
-			r.note(finding.Warnf(finding.Dotted(servicePath), "the input has no MySQLService %s", service).Fix("Did you mean %s?", meant))
+			r.note(finding.Warnf(finding.Dotted(servicePath), "the input has no MySQLService %s", service).Fix("Did you mean %q?", meant))
 		}
 	}
 
@@ -135,7 +135,7 @@ func (n *neighbours) checkLogin(ctx context.Context, r *Resource, from store.Rea
 	if _, has := secret.Data[key]; found && !has {
 		f := finding.Warnf(finding.Dotted(keyPath), "Secret %s has no key %s, so the operator will wait", secret.Name, key)
 		if meant, ok := finding.Closest(key, slices.Collect(maps.Keys(secret.Data))); ok {
-			f = f.Fix("Did you mean %s?", meant)
+			f = f.Fix("Did you mean %q?", meant)
 		}
 		r.note(f)
 	}

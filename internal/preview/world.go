@@ -65,8 +65,12 @@ type Cluster struct {
 	helm   *release.Helm
 }
 
-// NewCluster needs an uncached client.
-func NewCluster(config *rest.Config, c client.Client) (*Cluster, error) {
+// NewCluster sends no request yet.
+func NewCluster(config *rest.Config) (*Cluster, error) {
+	c, err := client.New(config, client.Options{})
+	if err != nil {
+		return nil, err
+	}
 	helm, err := release.NewHelm(config, c)
 	return &Cluster{client: c, helm: helm}, err
 }
