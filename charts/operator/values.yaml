@@ -30,6 +30,18 @@ namespaces: []
 # Reconcile only these kinds, such as [KeystoneDeployment]. Empty means all.
 kinds: []
 
+# The time that pods get to see new keys and certificates. Keep it above twice the kubelets' sync frequency.
+settleTime: 3m
+
+# Gives `kubectl apply` the operator's faults and warnings. While it cannot be reached, everything is admitted.
+webhook:
+  enabled: true
+  # The cert-manager issuer of its certificate, as {kind: Issuer, name: my-ca}. Empty means the built-in CA.
+  issuerRef: {}
+
+# GOMEMLIMIT: the heap size near which Go collects garbage more eagerly. It is no hard limit. Empty means none.
+goMemoryLimit: 64MiB
+
 resources:
   requests:
     cpu: 50m

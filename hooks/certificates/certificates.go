@@ -40,6 +40,16 @@ func declared(objects object.Set) []*object.Object {
 	})
 }
 
+// BuiltIn declares a certificate from the built-in CA, as a chart would.
+func BuiltIn(name string, parent object.Parent, hosts []string) *object.Object {
+	o := &object.Object{Object: map[string]any{"apiVersion": certManager, "kind": "Certificate"}}
+	o.SetName(name)
+	o.SetLabels(parent.Labels())
+	object.Annotate(o, builtInAnnotation, "true")
+	_ = unstructured.SetNestedStringSlice(o.Object, hosts, "spec", "dnsNames") // Nothing is in its way.
+	return o
+}
+
 func builtIn(declaration *object.Object) bool {
 	return object.Annotation(declaration, builtInAnnotation) != ""
 }

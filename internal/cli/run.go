@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"log/slog"
 	"os"
 
@@ -36,20 +35,23 @@ func newRun() *cobra.Command {
 	flags.BoolVar(&options.SkipCRDs, "skip-crds", false, "expect the CRDs to be there, and do not apply them")
 	flags.StringVar(&options.MetricsAddress, "metrics-address", "0", "address for Prometheus metrics, or 0 for none")
 	flags.StringVar(&options.HealthAddress, "health-address", "0", "address for /healthz and /readyz, or 0 for none")
+	flags.StringVar(&options.Webhook.Address, "webhook-address", "0", "address for the admission webhook, or 0 for none")
+	flags.StringVar(&options.Webhook.Name, "webhook-name", "windlass", "ValidatingWebhookConfiguration that leads to the webhook")
 	elect := flags.Bool("leader-elect", true, "work only while holding the lease in $POD_NAMESPACE, or else in windlass-system")
 	levelName := flags.String("log-level", "info", "debug, info, warn or error")
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		var level slog.Level
 		if err := level.UnmarshalText([]byte(*levelName)); err != nil {
-			return fmt.Errorf("--log-level: %w", err)
+			return usageErrorf("--log-level: %w", err)
 		}
 		// Below debug, client-go would log the bodies of requests, Secrets among them.
 		logger := logr.FromSlogHandler(slog.NewJSONHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: max(level, slog.LevelDebug)}))
 		log.SetLogger(logger)
 		klog.SetLogger(logger)
+		options.Webhook.Namespace = cmp.Or(os.Getenv("POD_NAMESPACE"), "windlass-system")
 		if *elect {
-			options.LeaseNamespace = cmp.Or(os.Getenv("POD_NAMESPACE"), "windlass-system")
+			options.LeaseNamespace = options.Webhook.Namespace
 		}
 		p, err := shape.pipeline()
 		if err != nil {

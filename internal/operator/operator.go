@@ -25,6 +25,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/release"
 	"github.com/windlass-operator/windlass/internal/status"
 	"github.com/windlass-operator/windlass/internal/watch"
+	"github.com/windlass-operator/windlass/internal/webhook"
 )
 
 const name = "windlass"
@@ -40,6 +41,7 @@ type Options struct {
 	LeaseNamespace string
 	// MetricsAddress and HealthAddress are "0" for none.
 	MetricsAddress, HealthAddress string
+	Webhook                       webhook.Options
 	// DialMySQL reaches the servers of MySQLServices.
 	DialMySQL mysqluser.Dialer
 }
@@ -62,6 +64,9 @@ func Run(ctx context.Context, restConfig *rest.Config, p *pipeline.Pipeline, opt
 		return err
 	}
 	if err := addControllers(ctx, mgr, p, kinds, options); err != nil {
+		return err
+	}
+	if err := webhook.Add(mgr, p, kinds, options.Namespaces, options.Webhook); err != nil {
 		return err
 	}
 	return mgr.Start(ctx)

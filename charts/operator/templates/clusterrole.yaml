@@ -28,6 +28,10 @@ rules:
   - apiGroups: [infra.yaook.cloud]
     resources: [memcachedservices, mysqlservices, mysqlusers]
     verbs: {{ $manage }}
+  # A StatefulSet cannot grow its own claims.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [update]
 
   # What it reconciles. An owner reference that blocks deletion takes the right to update the owner's finalizers.
   - apiGroups: [yaook.cloud]
@@ -50,9 +54,6 @@ rules:
   - apiGroups: [""]
     resources: [nodes, persistentvolumeclaims, pods]
     verbs: {{ $read }}
-  - apiGroups: [""]
-    resources: [namespaces, pods/log]
-    verbs: [get]
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses]
     verbs: {{ $read }}
@@ -76,6 +77,22 @@ rules:
       - mysqlservices.infra.yaook.cloud
       - mysqlusers.infra.yaook.cloud
     verbs: [create, patch]
+  {{- end }}
+  {{- if .Values.webhook.enabled }}
+
+  # Its own webhook, which gets its caBundle from the operator and owns the Secret of the certificate.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    resourceNames: [{{ .Release.Name | quote }}]
+    {{- if .Values.webhook.issuerRef }}
+    verbs: [get]
+    {{- else }}
+    verbs: [get, patch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations/finalizers]
+    resourceNames: [{{ .Release.Name | quote }}]
+    verbs: [update]
+    {{- end }}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

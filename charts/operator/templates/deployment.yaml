@@ -40,6 +40,11 @@ spec:
             - {{ print "--image-registry=" .Values.imageRegistry | quote }}
             - {{ print "--cluster-domain=" .Values.clusterDomain | quote }}
             - {{ print "--log-level=" .Values.logLevel | quote }}
+            - {{ print "--settle-time=" .Values.settleTime | quote }}
+            {{- if .Values.webhook.enabled }}
+            - --webhook-address=:9443
+            - --webhook-name={{ .Release.Name }}
+            {{- end }}
             {{- if .Values.skipCRDs }}
             - --skip-crds
             {{- end }}
@@ -57,11 +62,19 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            {{- with .Values.goMemoryLimit }}
+            - name: GOMEMLIMIT
+              value: {{ quote . }}
+            {{- end }}
           ports:
             - name: metrics
               containerPort: 8080
             - name: health
               containerPort: 8081
+            {{- if .Values.webhook.enabled }}
+            - name: webhook
+              containerPort: 9443
+            {{- end }}
           livenessProbe:
             httpGet:
               path: /healthz
