@@ -11,7 +11,7 @@ export CGO_ENABLED := 0
 with = PATH=$$(ci/tools $(1));
 
 .PHONY: help build bin/windlass bin/windlass-pod test lint lint-go lint-shell lint-charts generate check-generated \
-	options images demo demo-down e2e
+	options images demo demo-down e2e test-kill bench
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -28,10 +28,17 @@ bin/windlass-pod:
 test: ## run every test that needs no pods
 	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test ./...
 
+test-kill: ## kill the operator after every single write of an install and an upgrade, one run a write
+	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test ./test/integration -v -timeout 60m -run KillAfterAnyWrite -kill-runs 0
+
+bench: build ## print each figure beside its target
+	@$(call with,test) go test -c -tags bench -o bin/bench ./ci/bench; \
+		cd ci/bench; KUBEBUILDER_ASSETS=$${PATH%%:*} ../../bin/bench -test.timeout 30m
+
 lint: lint-shell lint-charts lint-go ## check Go, shell scripts and charts
 
 lint-go:
-	$(call with,lint) go vet -tags e2e ./...; golangci-lint run --build-tags e2e
+	$(call with,lint) go vet -tags e2e,bench ./...; golangci-lint run
 
 lint-shell:
 	$(call with,lint) find .ci ci charts images -type f -exec awk \

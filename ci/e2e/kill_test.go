@@ -44,7 +44,7 @@ func TestKill(t *testing.T) {
 	checkCredential := c.storeCredential()
 	c.Patch(keystone, upgradePatch)
 	c.step("upgrade", killFiveTimes)
-	c.checkUpgraded()
+	c.checkRelease("2026.2", "30.")
 	checkCredential()
 
 	jobs := c.List("job")

@@ -15,6 +15,8 @@ func TestUpgrade(t *testing.T) {
 	c := newCloud(t)
 	c.install()
 	checkCredential := c.storeCredential()
+	backup := c.kubectl("exec", dbPod, "--", "sh", "-c",
+		"MYSQL_PWD=$MARIADB_ROOT_PASSWORD mariadb-dump -u yaook-sys-maint --single-transaction --add-drop-database --databases keystone")
 
 	c.step("the jump is refused", func() {
 		_, err := c.try("", "kubectl", "patch", "--namespace", c.Name, keystone, "--type=merge", "-p", `{"spec": {"targetRelease": "2026.2"}}`)
@@ -27,7 +29,7 @@ func TestUpgrade(t *testing.T) {
 		c.Patch(keystone, upgradePatch)
 		c.WaitReady(keystone)
 		stop()
-		c.checkUpgraded()
+		c.checkRelease("2026.2", "30.")
 		checkCredential()
 	})
 	c.step("the data outlives the resource", func() {
@@ -40,7 +42,29 @@ func TestUpgrade(t *testing.T) {
 		}
 		checkCredential()
 	})
+	c.step("the way out leads back to 2025.1", func() {
+		c.restore(backup)
+		checkCredential()
+	})
 	c.step("no secret shows", c.checkNoSecretShows)
+}
+
+// restore follows "The way out" in docs/upgrades.md.
+func (c *cloud) restore(backup string) {
+	c.Patch(keystone, `spec: {api: {replicas: 0}}`)
+	c.Eventually("the API is stopped", func() bool { return len(c.List("pod/keystone-api")) == 0 })
+	c.Patch(keystone, `metadata: {annotations: {state.yaook.cloud/pause: restore}}`)
+	_, err := c.try(backup, "kubectl", "exec", "--stdin", "--namespace", c.Name, dbPod, "--",
+		"sh", "-c", "MYSQL_PWD=$MARIADB_ROOT_PASSWORD mariadb -u yaook-sys-maint")
+	must(c.t, err)
+	c.kubectl("delete", "pod", "--selector", "state.yaook.cloud/component=memcached")
+	c.Patch(keystone, `
+metadata: {annotations: {windlass.dev/database-release: "2025.1", state.yaook.cloud/pause: null}}
+spec: {targetRelease: "2025.1"}`)
+	c.WaitReady(keystone)
+	c.Patch(keystone, `spec: {api: {replicas: 1}}`)
+	c.WaitReady(keystone)
+	c.checkRelease("2025.1", "27.")
 }
 
 // storeCredential returns a check that Keystone can still decrypt it.
@@ -55,12 +79,12 @@ func (c *cloud) storeCredential() (check func()) {
 	}
 }
 
-// checkUpgraded asks Keystone itself whether its code and schema are those of 2026.2.
-func (c *cloud) checkUpgraded() {
+// checkRelease asks Keystone itself for its version, and whether the schema is the one for that.
+func (c *cloud) checkRelease(release, major string) {
 	c.t.Helper()
 	version := c.kubectl("exec", api, "--", "keystone-manage", "--version")
 	c.kubectl("exec", api, "--", "keystone-manage", "db_sync", "--check")
-	if s := c.Status(keystone); s.Phase != status.Updated || s.InstalledRelease != "2026.2" || !strings.HasPrefix(version, "30.") {
+	if s := c.Status(keystone); s.Phase != status.Updated || s.InstalledRelease != release || !strings.HasPrefix(version, major) {
 		c.t.Errorf("the installed release is %s, and Keystone's version %s", s.InstalledRelease, version)
 	}
 }

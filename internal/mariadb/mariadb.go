@@ -3,7 +3,7 @@ package mariadb
 
 import (
 	"context"
-	"crypto/sha1" //nolint:gosec // The server's own password format.
+	"crypto/sha1"
 	"crypto/tls"
 	"crypto/x509"
 	"database/sql"
@@ -98,8 +98,8 @@ func superuser(account, password string) []string {
 
 // identify sends only a hash, so that no password can end up in an error or in a log of queries.
 func identify(account, password, options string) []string {
-	once := sha1.Sum([]byte(password))                                                          //nolint:gosec // See the import.
-	by := fmt.Sprintf("%s IDENTIFIED BY PASSWORD '*%X'%s", account, sha1.Sum(once[:]), options) //nolint:gosec // See the import.
+	once := sha1.Sum([]byte(password))
+	by := fmt.Sprintf("%s IDENTIFIED BY PASSWORD '*%X'%s", account, sha1.Sum(once[:]), options)
 	return []string{"CREATE USER IF NOT EXISTS " + by, "ALTER USER " + by}
 }
 

@@ -19,7 +19,7 @@ func Drain(ctx context.Context, ports []string) (err error) {
 	every(ctx, 100*time.Millisecond, func() {
 		var table []byte
 		for _, name := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
-			part, readErr := os.ReadFile(name) //nolint:gosec // Two fixed names.
+			part, readErr := os.ReadFile(name)
 			if readErr != nil && !errors.Is(readErr, fs.ErrNotExist) {
 				err = readErr
 			}

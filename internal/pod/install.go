@@ -17,5 +17,5 @@ func Install(path string) error {
 	if err := os.RemoveAll(path); err != nil {
 		return err
 	}
-	return os.WriteFile(path, program, 0o555) //nolint:gosec // It is a program.
+	return os.WriteFile(path, program, 0o555)
 }

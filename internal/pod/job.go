@@ -54,7 +54,7 @@ func (j Job) Run(ctx context.Context, command []string) error {
 
 // child passes the end of ctx on as SIGTERM, and then waits for as long as the kubelet does.
 func child(ctx context.Context, command ...string) *exec.Cmd {
-	process := exec.CommandContext(ctx, command[0], command[1:]...) //nolint:gosec // Running it is the purpose.
+	process := exec.CommandContext(ctx, command[0], command[1:]...)
 	process.Cancel = func() error { return process.Process.Signal(syscall.SIGTERM) }
 	return process
 }

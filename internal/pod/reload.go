@@ -3,6 +3,7 @@ package pod
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -39,7 +40,7 @@ func reload(ctx context.Context, socket string) error {
 	}
 	answer, err := io.ReadAll(connection)
 	if !strings.Contains(string(answer), "Success=1") {
-		return fmt.Errorf("HAProxy keeps its old files: %q, %w", answer, err)
+		return errors.Join(fmt.Errorf("HAProxy keeps its old files: %q", answer), err)
 	}
 	return nil
 }
@@ -79,7 +80,7 @@ func digestOf(folder string) (digest [sha256.Size]byte, err error) {
 		if strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		content, err := os.ReadFile(filepath.Join(folder, entry.Name())) //nolint:gosec // The chart names the folder.
+		content, err := os.ReadFile(filepath.Join(folder, entry.Name()))
 		if err != nil {
 			return digest, err
 		}

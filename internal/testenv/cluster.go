@@ -55,7 +55,6 @@ func Start() (*Cluster, error) {
 	}
 
 	ctx, cancel := context.WithCancel(context.Background())
-	//nolint:gosec // The developer's own tools.
 	manager := exec.CommandContext(ctx, filepath.Join(assets, "kube-controller-manager"), "--kubeconfig="+c.Kubeconfig,
 		"--controllers="+controllers, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500")
 	c.stops = append(c.stops, func() error { cancel(); _ = manager.Wait(); return nil })

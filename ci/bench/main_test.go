@@ -1,0 +1,64 @@
+//go:build bench
+
+// Package bench measures windlass against its targets, through `make bench`. A missed target is reported, and is not
+// a failure.
+package bench
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"testing"
+	"text/tabwriter"
+	"time"
+)
+
+type figure struct {
+	name, measured, target string
+	reached                bool
+}
+
+var figures []figure
+
+// reportTimes judges samples by a percentile, and shows their median and their worst.
+func reportTimes(name string, samples []time.Duration, percentile int, target time.Duration) {
+	slices.Sort(samples)
+	at := func(percentile int) time.Duration {
+		return samples[(len(samples)*percentile+99)/100-1].Round(time.Millisecond)
+	}
+	figures = append(figures, figure{
+		name, fmt.Sprintf("median %v, worst %v of %d", at(50), at(100), len(samples)),
+		fmt.Sprintf("under %v at percentile %d", target, percentile), at(percentile) < target,
+	})
+}
+
+func TestMain(m *testing.M) {
+	code := m.Run()
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	reached := 0
+	for _, f := range figures {
+		verdict := "MISSED"
+		if f.reached {
+			verdict = "reached"
+			reached++
+		}
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", f.name, f.measured, f.target, verdict)
+	}
+	_ = table.Flush()
+	fmt.Printf("%d of %d targets reached\n", reached, len(figures))
+	os.Exit(code)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func example(t *testing.T) string {
+	t.Helper()
+	text, err := os.ReadFile("../../examples/keystone.yaml")
+	must(t, err)
+	return string(text)
+}

@@ -1,0 +1,88 @@
+//go:build bench
+
+package bench
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/windlass-operator/windlass/internal/status"
+	"github.com/windlass-operator/windlass/internal/testenv"
+)
+
+const keystone = "keystonedeployment/keystone"
+
+// when gives the time at which a watch that starts now first shows a matching object.
+func when[T client.Object](t *testing.T, c client.WithWatch, namespace string, list client.ObjectList, matches func(T) bool) <-chan time.Time {
+	t.Helper()
+	must(t, c.List(t.Context(), list, client.InNamespace(namespace)))
+	options := &client.ListOptions{Namespace: namespace}
+	options.Raw = options.AsListOptions()
+	options.Raw.ResourceVersion = list.GetResourceVersion()
+	events, err := c.Watch(t.Context(), list, options)
+	must(t, err)
+	seen := make(chan time.Time, 1)
+	go func() {
+		defer events.Stop()
+		for event := range events.ResultChan() {
+			if o, ok := event.Object.(T); ok && event.Type != watch.Deleted && matches(o) {
+				seen <- time.Now()
+				return
+			}
+		}
+	}()
+	return seen
+}
+
+func TestWaves(t *testing.T) {
+	cluster, err := testenv.Start()
+	t.Cleanup(func() { must(t, cluster.Stop()) })
+	must(t, err)
+	var afterJob, afterPods, afterDeletion []time.Duration
+	for range 4 {
+		site := cluster.NewSite(t)
+		job := func(name string, done bool) <-chan time.Time {
+			return when(t, cluster.Client, site.Name, &batchv1.JobList{}, func(job *batchv1.Job) bool {
+				return strings.HasPrefix(job.Name, name) && (job.Status.CompletionTime != nil) == done
+			})
+		}
+		api := func(image string) <-chan time.Time {
+			return when(t, cluster.Client, site.Name, &appsv1.DeploymentList{}, func(d *appsv1.Deployment) bool {
+				return d.Name == "keystone-api" && strings.HasSuffix(d.Spec.Template.Spec.Containers[0].Image, image)
+			})
+		}
+		site.Apply(example(t))
+		site.WaitReady(keystone)
+
+		for _, release := range []string{"2025.2", "2026.1", "2026.2"} {
+			site.Pods.SetFate(func(pod testenv.Pod) testenv.Fate { return testenv.Fate{Lingers: pod.Component == "api"} })
+			checked, expanding := job("keystone-upgrade-check", true), job("keystone-db-upgrade-pre", false)
+			expanded, rolling := job("keystone-db-upgrade-pre", true), api(release)
+			contracting := job("keystone-db-upgrade-post", false)
+			site.Patch(keystone, `spec: {targetRelease: "`+release+`"}`)
+			site.WaitFor(keystone, status.Updating, "is terminating")
+			afterJob = append(afterJob, (<-expanding).Sub(<-checked), (<-rolling).Sub(<-expanded))
+
+			freed := time.Now()
+			site.Pods.SetFate(nil)
+			site.WaitReady(keystone)
+			afterPods = append(afterPods, (<-contracting).Sub(freed))
+
+			back, deleted := api(release), time.Now()
+			site.Delete("deployment/keystone-api")
+			afterDeletion = append(afterDeletion, (<-back).Sub(deleted))
+			site.Eventually("the API is up", func() bool { return site.Field("deployment/keystone-api", "status", "availableReplicas") == "2" })
+			site.WaitReady(keystone)
+		}
+		site.KillOperator()
+	}
+	reportTimes("a Job finishes, the next wave is applied", afterJob, 99, time.Second)
+	reportTimes("the old pods are gone, the next Job exists", afterPods, 99, time.Second)
+	reportTimes("a Deployment is deleted, it is back", afterDeletion, 99, time.Second)
+}

@@ -1,0 +1,62 @@
+package integration
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/windlass-operator/windlass"
+	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/pipeline"
+	"github.com/windlass-operator/windlass/internal/testenv"
+)
+
+// withAsks returns the built-in catalog, in which the Keystone chart asks for more on its API's Deployment.
+func withAsks(t *testing.T, asks string) *catalog.Catalog {
+	t.Helper()
+	files := fstest.MapFS{}
+	err := fs.WalkDir(windlass.Files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := windlass.Files.ReadFile(name)
+		files[name] = &fstest.MapFile{Data: []byte(strings.Replace(string(data), `"restart-on" "projected"`, asks, 1))}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := catalog.Load(files, "watches.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func TestColdUpgradeWithASecondRestart(t *testing.T) {
+	t.Parallel()
+	site := cluster.NewIdleSite(t)
+	site.Pipeline = pipeline.New(withAsks(t, `"stop-wave" 15 "restart-wave" 55`), pipeline.DefaultOptions())
+	site.StartOperator()
+	site.Apply(strings.Replace(keystoneManifest, "replicas: 2", "replicas: 1", 1))
+	site.WaitReady(keystone)
+	before := len(site.Pods.Started())
+
+	site.Patch(keystone, upgrade)
+	site.WaitReady(keystone)
+
+	var order []string
+	for _, pod := range site.Pods.Started()[before:] {
+		name := pod.Component
+		if pod.Job != "" && slices.ContainsFunc(pod.Beside, func(other testenv.Pod) bool { return other.Component == "api" }) {
+			name += " beside the API"
+		}
+		order = append(order, name)
+	}
+	want := []string{"keystone_upgrade_check beside the API", "keystone_db_upgrade_pre", "api", "keystone_db_upgrade_post beside the API", "api"}
+	if !slices.Equal(order, want) {
+		t.Errorf("pods started in the order %q, want %q", order, want)
+	}
+}
