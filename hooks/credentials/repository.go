@@ -38,6 +38,9 @@ type history struct {
 	Request string `json:"request,omitempty"`
 	// LongestSeconds is the longest life that anything encrypted by the primary can have.
 	LongestSeconds int64 `json:"longestSeconds,omitempty"`
+	// KeepSeconds is the life that was last asked for, and ShortenedAt when that last fell.
+	KeepSeconds int64     `json:"keepSeconds,omitempty"`
+	ShortenedAt time.Time `json:"shortenedAt,omitzero"`
 	// KeepUntil says for each former primary when the last thing that it encrypted expires.
 	KeepUntil map[string]time.Time `json:"keepUntil,omitempty"`
 }
@@ -59,7 +62,7 @@ func (r *repository) advance(rules rules, now time.Time) time.Time {
 		r.Settled = object.Digest(r.keys)
 	}
 	r.noteChange(now)
-	r.LongestSeconds = max(r.LongestSeconds, int64(rules.keepFor.Seconds()))
+	r.noteLife(int64(rules.keepFor.Seconds()), now)
 
 	if r.Settled != r.Digest {
 		if settles := r.ChangedAt.Add(rules.settle); now.Before(settles) {
@@ -88,6 +91,13 @@ func (r *repository) noteChange(now time.Time) {
 	}
 }
 
+func (r *repository) noteLife(seconds int64, now time.Time) {
+	if seconds < r.KeepSeconds {
+		r.ShortenedAt = now
+	}
+	r.KeepSeconds, r.LongestSeconds = seconds, max(r.LongestSeconds, seconds)
+}
+
 func (r *repository) rotate(rules rules, now time.Time) {
 	former := slices.DeleteFunc(r.numbers(), func(n int) bool { return n == 0 })
 	keepUntil := map[string]time.Time{}
@@ -109,7 +119,10 @@ func (r *repository) rotate(rules rules, now time.Time) {
 	// Keys brought from elsewhere may have no staged one. Then this rotation only adds it.
 	if key, ok := r.keys[staged]; ok {
 		r.keys[strconv.Itoa(primary+1)] = key
-		r.LongestSeconds = int64(rules.keepFor.Seconds())
+		// Until then, pods with the old config give the longer life to what the new primary encrypts too.
+		if !now.Before(r.ShortenedAt.Add(rules.settle)) {
+			r.LongestSeconds = r.KeepSeconds
+		}
 	} else {
 		delete(keepUntil, strconv.Itoa(primary))
 	}
