@@ -118,6 +118,9 @@ func checkAnnotations(path finding.Path, entries map[string]any) finding.List {
 		if len(validation.IsQualifiedName(strings.ToLower(key))) > 0 {
 			faults = append(faults, refuse(path.Child(key), "is not a valid name for an annotation", qualifiedNameRemedy)...)
 		}
+		if domain, _, _ := strings.Cut(key, "/"); domain == "windlass.dev" || domain == "helm.sh" || domain == "meta.helm.sh" {
+			faults = append(faults, refuse(path.Child(key), "is reserved for windlass and Helm", "Remove it.")...)
+		}
 	}
 	if apivalidation.ValidateAnnotationsSize(annotations) != nil {
 		remedy := fmt.Sprintf("Keep them under %d KiB in all.", apivalidation.TotalAnnotationSizeLimitB>>10)
