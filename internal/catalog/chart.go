@@ -40,6 +40,9 @@ func loadChart(files fs.FS, dir string) (*Chart, error) {
 			return nil, err
 		}
 	}
+	if _, err := c.New(); err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
 	text, err := fs.ReadFile(files, path.Join(dir, "releases.yaml"))
 	if err != nil {
 		return nil, err
