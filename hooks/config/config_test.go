@@ -1,0 +1,51 @@
+package config
+
+import (
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/windlass-operator/windlass"
+	"github.com/windlass-operator/windlass/internal/configfile"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+const rendered = `apiVersion: v1
+kind: Secret
+metadata: {name: conf, annotations: {windlass.dev/config: "true", windlass.dev/layered: my.cnf}}
+stringData:
+  my.cnf: |
+    {format: mariadb, chart: mysql, file: my.cnf, input: {},
+     secrets: {path: spec.secrets, items: [{secretName: mine, items: [{key: k, path: /mysqld/report_host}]}]}}
+---
+{apiVersion: batch/v1, kind: Job, metadata: {name: user}, spec: {template: {spec: {volumes: [{secret: {secretName: conf}}]}}}}`
+
+func TestTheSecretIsNamedAfterItsContent(t *testing.T) {
+	hook := Hook{Renderer: configfile.NewRenderer(windlass.Files)}
+	const mine = "{apiVersion: v1, kind: Secret, metadata: {name: mine}, stringData: "
+	names := map[string]bool{}
+	for _, tc := range []struct {
+		cluster    string
+		offline    bool
+		text, hold string
+	}{
+		{cluster: mine + "{k: first}}", text: "first"},
+		{cluster: mine + "{k: first, other: x}}", text: "first"},
+		{cluster: mine + "{k: second}}", text: "second"},
+		{cluster: mine + "{}}", text: "PLACEHOLDER", hold: "Secret mine has no key k"},
+		{text: "PLACEHOLDER", hold: "Secret mine does not exist"},
+		{text: "PLACEHOLDER", offline: true},
+	} {
+		r := testkit.NewNamespace(t, tc.cluster).Widget(t, "a")
+		r.Offline = tc.offline
+		out, snapshot := r.Gather(t, hook.Gather, rendered)
+		testkit.Must(t, hook.PostRender(out, snapshot))
+		name := testkit.Pod(t, out.Objects[object.Key{Group: "batch", Kind: "Job", Name: "user"}]).Spec.Volumes[0].Secret.SecretName
+		secret := testkit.As[corev1.Secret](t, out.Objects[object.Secret(name)])
+		testkit.Says(t, secret.StringData["my.cnf"], tc.text)
+		testkit.Equal(t, "hold, immutable, objects", []any{out.Holds[object.Secret(name)], *secret.Immutable, len(out.Objects)}, []any{tc.hold, true, 2})
+		names[name] = true
+	}
+	testkit.Equal(t, "names for three contents", len(names), 3)
+}

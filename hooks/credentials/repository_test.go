@@ -1,0 +1,93 @@
+package credentials
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/robfig/cron/v3"
+
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+func always(string) bool { return true }
+
+func primary(keys map[string][]byte) string {
+	return string(keys[strconv.Itoa(slices.Max((&repository{keys: keys}).numbers()))])
+}
+
+func hasKey(keys map[string][]byte, key string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(keys)), func(k []byte) bool { return string(k) == key })
+}
+
+func TestDailyRotationKeepsWhatKeystoneNeeds(t *testing.T) {
+	daily := rules{schedule: cron.Every(24 * time.Hour), settle: testkit.Settle, keepFor: 49 * time.Hour, keepKeys: 3, migrated: always}
+	repo, now := repository{keys: map[string][]byte{}}, testkit.Noon
+	for end := now.Add(10*24*time.Hour + time.Hour); now.Before(end); {
+		now = repo.advance(daily, now)
+	}
+	// Keystone's rule: 49 h / 24 h, rounded up, + 2.
+	testkit.Equal(t, "keys after ten rotations", repo.numbers(), []int{0, 8, 9, 10, 11})
+}
+
+func TestKeysWithNoStagedOneGetItFirst(t *testing.T) {
+	repo := repository{keys: map[string][]byte{"7": []byte("theirs")}}
+	asked := rules{settle: testkit.Settle, request: "now", migrated: always}
+	repo.advance(asked, repo.advance(asked, testkit.Noon))
+	testkit.Equal(t, "keys and primary", []any{repo.numbers(), primary(repo.keys)}, []any{[]int{0, 7}, "theirs"})
+}
+
+// view is what a pod that started in one minute has.
+type view struct {
+	keys   map[string][]byte
+	expiry time.Duration
+}
+
+// issueTokens notes for each key the latest expiry that any pod can now give with it. A new expiry takes a new pod, so
+// a pod's keys are never older than its config.
+func issueTokens(views []view, expires map[string]time.Time, now time.Time) {
+	for i, config := range views {
+		for _, mounted := range views[i:] {
+			if key, until := primary(mounted.keys), now.Add(config.expiry); until.After(expires[key]) {
+				expires[key] = until
+			}
+		}
+	}
+}
+
+func TestNoValidTokenLosesItsKey(t *testing.T) {
+	const lag = int(testkit.Settle / time.Minute)
+	for seed := range uint64(40) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		repo := repository{keys: map[string][]byte{}}
+		r := rules{settle: testkit.Settle, keepFor: time.Minute, keepKeys: 3, migrated: always}
+		var views []view
+		expires := map[string]time.Time{}
+		for minute := range 400 {
+			now := testkit.Noon.Add(time.Duration(minute) * time.Minute)
+			switch random.IntN(12) {
+			case 0, 1:
+				r.request = fmt.Sprint(minute)
+			case 2:
+				r.keepFor = []time.Duration{time.Minute, 10 * time.Minute, time.Hour}[random.IntN(3)]
+			case 3:
+				r.schedule = []cron.Schedule{nil, cron.Every(time.Minute), cron.Every(20 * time.Minute)}[random.IntN(3)]
+			}
+			repo.advance(r, now)
+			views = append(views[max(0, len(views)-lag):], view{maps.Clone(repo.keys), r.keepFor})
+			issueTokens(views, expires, now)
+			for key, until := range expires {
+				if now.Before(until) && slices.ContainsFunc(views, func(v view) bool { return !hasKey(v.keys, key) }) {
+					t.Fatalf("seed %d, minute %d: a pod lacks the key of a token that is valid for %s more", seed, minute, until.Sub(now))
+				}
+			}
+		}
+		if len(expires) <= len(repo.keys) {
+			t.Errorf("seed %d: no key was ever dropped", seed)
+		}
+	}
+}
