@@ -1,0 +1,32 @@
+package object_test
+
+import (
+	"testing"
+
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+func TestAStreamReadsBackWithPodsLast(t *testing.T) {
+	set := testkit.Objects(t, `{apiVersion: apps/v1, kind: Deployment, metadata: {name: a}, spec: {replicas: 3}}
+---
+# Nothing.
+---
+{apiVersion: v1, kind: Secret, metadata: {name: "no"}, stringData: {k: "a\n---\nb\n"}}`)
+	testkit.Equal(t, "first", object.KeyOf(set.Sorted()[0]), object.Secret("no"))
+	stream, err := object.Format(set.Sorted())
+	testkit.Must(t, err)
+	testkit.Equal(t, "objects", testkit.Objects(t, stream), set)
+}
+
+func TestParseNamesTheBadDocument(t *testing.T) {
+	for bad, want := range map[string]string{"{kind: Secret}": "document 2 has no kind or no name", "{": "document 2: "} {
+		_, err := object.Parse("{kind: Secret, metadata: {name: a}}\n---\n" + bad)
+		testkit.Says(t, err, want)
+	}
+}
+
+// Digests are in names and in ledgers: another function would restart every pod and run every Job again.
+func TestDigestNeverChanges(t *testing.T) {
+	testkit.Equal(t, `SHA-256 of ["a",{"x":1,"y":2}]`, object.Digest("a", map[string]int{"y": 2, "x": 1}), "76024a7704")
+}
