@@ -1,0 +1,189 @@
+package charts
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	certutil "k8s.io/client-go/util/cert"
+
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/pipeline"
+	"github.com/windlass-operator/windlass/internal/schema"
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+// field is a place in a spec that a user can set.
+type field struct {
+	*schema.Node
+	path []string
+}
+
+func (f field) name() string { return f.path[len(f.path)-1] }
+
+// fields lists those that the schema does not mark as unused, blocks included.
+func (s subject) fields() (all []field) {
+	var walk func(*schema.Node, []string)
+	walk = func(node *schema.Node, at []string) {
+		for _, f := range node.Fields {
+			if next := append(slices.Clone(at), f.Name); f.Unused == "" {
+				all = append(all, field{f.Node, next})
+				walk(f.Node, next)
+			}
+		}
+	}
+	walk(s.kind.Spec, nil)
+	return all
+}
+
+func (s subject) fieldsNamed(name string) (paths [][]string) {
+	for _, f := range s.fields() {
+		if f.name() == name {
+			paths = append(paths, f.path)
+		}
+	}
+	return paths
+}
+
+// samples are for the fields whose type alone does not lead to a valid value, by the field's name or its format.
+var samples = map[string]string{
+	"cron": `"5 4 * * *"`, "quantity": "3Gi", "size": "3Gi", "path": "/some/option",
+	"images":       `{"windlass-pod:1": other, "memcached:1.6": other}`,
+	"tolerations":  "[{key: dedicated, operator: Exists}]",
+	"extraVolumes": "[{name: more, mountPath: /more, emptyDir: {}}]",
+	"policy":       `{admin_required: "role:TEXT"}`,
+	"sources":      "[{configMap: {name: other}}]",
+	"requests":     "{cpu: 7}", "limits": "{cpu: 7}",
+}
+
+// sample returns a value that is not the default, with text wherever a string goes.
+func (s subject) sample(name string, node *schema.Node, text string) any {
+	for _, key := range append([]string{name}, node.Formats...) {
+		if given, ok := samples[key]; ok {
+			return s.yaml(strings.ReplaceAll(given, "TEXT", strings.TrimSuffix(strconv.Quote(text)[1:], `"`)))
+		}
+	}
+	switch node.Type {
+	case schema.Bool:
+		return node.Default != true
+	case schema.Int:
+		return *node.Max - 1
+	case schema.List:
+		return []any{s.sample("", node.Elem, text)}
+	case schema.Map:
+		return map[string]any{"other": s.sample("", node.Elem, text)}
+	case schema.Object:
+		block := map[string]any{}
+		for _, f := range node.Fields {
+			if f.Required {
+				block[f.Name] = s.sample(f.Name, f.Node, text)
+			}
+		}
+		return block
+	}
+	if slices.Contains(node.Formats, "pem") {
+		cert, _, err := certutil.GenerateSelfSignedCertKey("ca.example", nil, nil)
+		testkit.Must(s, err)
+		return string(cert)
+	}
+	if len(node.Enum) > 0 {
+		return node.Enum[len(node.Enum)-1]
+	}
+	return text
+}
+
+func TestEveryAcceptedFieldTakesEffect(t *testing.T) {
+	eachChart(t, func(s subject) {
+		before := object.Digest(s.everything(s.valid()).Sorted())
+		for _, f := range s.fields() {
+			// The tests below look closer at containers' resources.
+			if f.Type == schema.Object || len(f.Enum) == 1 || slices.Contains([]string{"targetRelease", "requests", "limits"}, f.name()) {
+				continue
+			}
+			value := s.sample(f.name(), f.Node, "other")
+			result := s.with(f.path, value).run()
+			if result.Output == nil {
+				s.Errorf("%v needs an entry in samples: %v", f.path, result.Findings)
+			} else if len(result.Findings) == 0 && object.Digest(s.everything(result).Sorted()) == before {
+				s.Errorf("%v: %v is accepted and changes nothing", f.path, value)
+			}
+		}
+	})
+}
+
+func TestResourcesAreNamedAfterTheContainers(t *testing.T) {
+	eachChart(t, func(s subject) {
+		unused := map[int64]field{}
+		for i, f := range s.fields() {
+			if slices.Contains(f.Formats, "resources") {
+				s, unused[int64(1000+i)] = s.with(f.path, s.yaml(fmt.Sprintf("{requests: {cpu: %d}}", 1000+i))), f
+			}
+		}
+		for _, o := range withPods(s.everything(s.valid())) {
+			for _, container := range testkit.Pod(s, o).Spec.Containers {
+				cpu := container.Resources.Requests.Cpu().Value()
+				if f, set := unused[cpu]; !set || f.name() != container.Name {
+					s.Errorf("%s: container %s does not take the resources of its name", object.KeyOf(o), container.Name)
+				}
+				delete(unused, cpu)
+			}
+		}
+		for _, f := range unused {
+			s.Errorf("%v names no container", f.path)
+		}
+	})
+}
+
+func TestSettingsReachEveryPod(t *testing.T) {
+	type pod = *corev1.PodTemplateSpec
+	for name, tc := range map[string]struct {
+		value string
+		took  func(pod) bool
+	}{
+		"priorityClassName": {"high", func(p pod) bool { return p.Spec.PriorityClassName == "high" }},
+		"tolerations":       {samples["tolerations"], func(p pod) bool { return p.Spec.Tolerations[0].Key == "dedicated" }},
+		"image":             {"mine", func(p pod) bool { return p.Spec.Containers[0].Image == "mine" }},
+		"imagePullSecrets":  {"[{name: pull}]", func(p pod) bool { return len(p.Spec.ImagePullSecrets) == 1 }},
+		"securityContext": {"{runAsUser: 2147483647, runAsGroup: 2, fsGroup: 3}", func(p pod) bool {
+			ids := p.Spec.SecurityContext
+			return [3]int64{*ids.RunAsUser, *ids.RunAsGroup, *ids.FSGroup} == [3]int64{2147483647, 2, 3}
+		}},
+		"extraVolumes": {samples["extraVolumes"], func(p pod) bool {
+			return slices.ContainsFunc(p.Spec.Containers[0].VolumeMounts, func(m corev1.VolumeMount) bool {
+				return m.MountPath == "/more" && slices.ContainsFunc(p.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == m.Name })
+			})
+		}},
+	} {
+		eachChart(t, func(s subject) {
+			for _, at := range s.fieldsNamed(name) {
+				s = s.with(at, s.yaml(tc.value))
+			}
+			for _, o := range withPods(s.everything(s.valid())) {
+				if !tc.took(testkit.Pod(s, o)) {
+					s.Errorf("%s does not reach %s", name, object.KeyOf(o))
+				}
+			}
+		})
+	}
+}
+
+func TestEveryImageCanBeReplaced(t *testing.T) {
+	eachChart(t, func(s subject) {
+		shipped := func(s subject) map[string]any {
+			images := map[string]any{}
+			for _, o := range withPods(s.everything(s.valid())) {
+				for _, container := range containers(testkit.Pod(s, o)) {
+					if strings.HasPrefix(container.Image, pipeline.DefaultOptions().Registry) {
+						images[path.Base(container.Image)] = "mirror/image"
+					}
+				}
+			}
+			return images
+		}
+		testkit.Equal(s, "images left as shipped", shipped(s.with([]string{"images"}, shipped(s))), nil)
+	})
+}

@@ -1,0 +1,23 @@
+package charts
+
+import (
+	"testing"
+
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+// The chart reads the expiry for itself, and keys would go too early if it read less than Keystone does.
+func TestTokenKeysAreKeptForTheWholeExpiry(t *testing.T) {
+	p := thePipeline(t)
+	kind, err := p.Catalog.Named("KeystoneDeployment")
+	testkit.Must(t, err)
+	s := subject{t, p, kind, testkit.Object(t, read(t, "examples/keystone.yaml"))}
+	expiring := func(after any) subject {
+		return s.with([]string{"keystoneConfig", "token"}, map[string]any{"expiration": after, "allow_expired_window": int64(1)})
+	}
+	keys := expiring(int64(86400000)).objects()[object.Secret("keystone-fernet-keys")]
+	testkit.Equal(t, "seconds", object.Annotation(keys, "windlass.dev/keep-seconds"), "86400001")
+	// A template would read this one as octal.
+	testkit.Says(t, expiring("07200").run().Findings.Errors(), `spec.keystoneConfig.token.expiration: "07200" does not fit`)
+}

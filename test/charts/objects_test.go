@@ -1,0 +1,138 @@
+package charts
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strconv"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/kubernetes/scheme"
+	psa "k8s.io/pod-security-admission/api"
+	"k8s.io/pod-security-admission/policy"
+
+	"github.com/windlass-operator/windlass/hooks/scheduling"
+	"github.com/windlass-operator/windlass/hooks/waves"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+func TestTemplatesDependOnTheirValuesAlone(t *testing.T) {
+	unsteady := regexp.MustCompile(`helm\.sh/hook|\{\{[^}]*(\.Release\.(Revision|IsInstall|IsUpgrade)|\.Capabilities|\.Chart\.(App)?Version|` +
+		`[\s(|{](lookup|tpl|now|ago|date\w*|rand[A-Z]\w*|uuidv4|shuffle|gen[A-Z]\w*|htpasswd|bcrypt|encryptAES|getHostByName)[\s)|}])`)
+	comment := regexp.MustCompile(`(?s)/\*.*?\*/`)
+	eachChart(t, func(s subject) {
+		chart, err := s.kind.Chart.New()
+		testkit.Must(s, err)
+		for _, file := range slices.Concat(chart.Templates, chart.Dependencies()[0].Templates) {
+			if found := unsteady.Find(comment.ReplaceAll(file.Data, nil)); found != nil {
+				s.Errorf("%s has %s", file.Name, found)
+			}
+		}
+		testkit.Equal(s, "group and plural in Chart.yaml",
+			[]string{chart.Metadata.Annotations["windlass.dev/group"], chart.Metadata.Annotations["windlass.dev/plural"]},
+			[]string{s.kind.Group, s.kind.Plural})
+	})
+}
+
+func TestObjects(t *testing.T) {
+	eachSample(t, func(s subject) {
+		objects := s.objects()
+		testkit.Equal(s, "a second rendering", s.objects(), objects)
+		testkit.Equal(s, "findings", s.run().Findings.Strings(), nil)
+		s.checkTypes(objects)
+		for _, o := range withPods(objects) {
+			s.checkPod(o, objects)
+		}
+	})
+}
+
+func (s subject) checkTypes(objects object.Set) {
+	s.Helper()
+	for key, o := range objects {
+		testkit.Equal(s, "parent of "+key.String(), object.ParentOf(o), object.AsParent(s.resource))
+		if nested, ours := s.nested(o); ours {
+			_, findings := nested.kind.Check(o.Object)
+			testkit.Equal(s, "faults of "+key.String(), findings.Errors(), nil)
+		} else if key.Group != "cert-manager.io" {
+			decodeStrictly(s.T, o)
+		}
+	}
+}
+
+func decodeStrictly(t *testing.T, o *object.Object) {
+	t.Helper()
+	encoded, err := json.Marshal(o)
+	testkit.Must(t, err)
+	if _, _, err := serializer.NewCodecFactory(scheme.Scheme, serializer.EnableStrict).UniversalDeserializer().Decode(encoded, nil, nil); err != nil {
+		t.Errorf("%s: %v", object.KeyOf(o), err)
+	}
+}
+
+func containers(pod *corev1.PodTemplateSpec) []corev1.Container {
+	return slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers)
+}
+
+func checkRestricted(t *testing.T, o *object.Object) {
+	t.Helper()
+	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
+	testkit.Must(t, err)
+	pod := testkit.Pod(t, o)
+	results := evaluator.EvaluatePod(psa.LevelVersion{Level: psa.LevelRestricted, Version: psa.LatestVersion()}, &pod.ObjectMeta, &pod.Spec)
+	if result := policy.AggregateCheckResults(results); !result.Allowed {
+		t.Errorf("%s is not restricted: %s", object.KeyOf(o), result.ForbiddenDetail())
+	}
+	for _, container := range containers(pod) {
+		if requests := container.Resources.Requests; requests.Cpu().IsZero() || requests.Memory().IsZero() {
+			t.Errorf("%s: container %s lacks a request", object.KeyOf(o), container.Name)
+		}
+	}
+}
+
+func (s subject) checkPod(o *object.Object, objects object.Set) {
+	checkRestricted(s.T, o)
+	key, pod := object.KeyOf(o), testkit.Pod(s, o)
+	if ids := pod.Spec.SecurityContext; ids == nil || ids.RunAsUser == nil || ids.RunAsGroup == nil || ids.FSGroup == nil {
+		s.Errorf("%s lacks runAsUser, runAsGroup or fsGroup", key)
+	}
+	if len(object.List(o, scheduling.KeysAnnotation)) == 0 {
+		s.Errorf("%s has no scheduling keys", key)
+	}
+	for _, reference := range object.References(&pod.Spec) {
+		if needed := objects[reference.Key]; needed != nil && s.wave(needed) > s.wave(o) {
+			s.Errorf("%s uses %s, of a later wave", key, reference.Key)
+		}
+	}
+}
+
+func (s subject) wave(o *object.Object) int {
+	wave, err := strconv.Atoi(object.Annotation(o, waves.WaveAnnotation))
+	testkit.Must(s, err)
+	return wave
+}
+
+func TestBudgetsKeepAQuorumAndNeverBlock(t *testing.T) {
+	eachChart(t, func(s subject) {
+		for _, asked := range []int64{1, 2, 3, 4, 5} {
+			for _, path := range s.fieldsNamed("replicas") {
+				s = s.with(path, asked)
+			}
+			objects := s.objects()
+			for key, o := range objects {
+				replicas, scaled, _ := unstructured.NestedInt64(o.Object, "spec", "replicas")
+				if !object.IsWorkload(o) || !scaled {
+					continue
+				}
+				budget := testkit.As[policyv1.PodDisruptionBudget](s.T, objects[object.Key{Group: "policy", Kind: "PodDisruptionBudget", Name: key.Name}])
+				testkit.Equal(s, "what the budget selects", budget.Spec.Selector.MatchLabels, testkit.Pod(s, o).Labels)
+				if may := int64(budget.Spec.MaxUnavailable.IntValue()); may < 1 || (replicas > 2 && replicas-may <= replicas/2) {
+					s.Errorf("%s: %d of %d pods may go", key, may, replicas)
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,159 @@
+// Package charts holds every chart in watches.yaml to the same rules. A new chart needs only its ci/values.yaml.
+package charts
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/ledger"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/pipeline"
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+const root = "../.."
+
+var builtIn = sync.OnceValues(func() (*pipeline.Pipeline, error) {
+	c, err := catalog.Open("")
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.New(c, pipeline.DefaultOptions()), nil
+})
+
+// subject is a resource of a kind that has a chart.
+type subject struct {
+	*testing.T
+	pipeline *pipeline.Pipeline
+	kind     *catalog.Kind
+	resource *object.Object
+}
+
+func read(t *testing.T, path ...string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(root, filepath.Join(path...)))
+	testkit.Must(t, err)
+	return string(text)
+}
+
+func thePipeline(t *testing.T) *pipeline.Pipeline {
+	t.Helper()
+	p, err := builtIn()
+	testkit.Must(t, err)
+	return p
+}
+
+// eachChart runs a test on each chart's ci/values.yaml.
+func eachChart(t *testing.T, test func(subject)) {
+	p := thePipeline(t)
+	for _, kind := range p.Catalog.Kinds {
+		if kind.Chart == nil {
+			continue
+		}
+		t.Run(kind.Name, func(t *testing.T) {
+			var spec map[string]any
+			testkit.Must(t, utilyaml.Unmarshal([]byte(read(t, kind.Dir, "ci/values.yaml")), &spec))
+			resource := &object.Object{Object: map[string]any{"spec": spec}}
+			resource.SetGroupVersionKind(kind.GVK())
+			resource.SetName("sample")
+			resource.SetNamespace("cloud")
+			test(subject{t, p, kind, resource})
+		})
+	}
+}
+
+// eachSample also runs it on the examples.
+func eachSample(t *testing.T, test func(subject)) {
+	eachChart(t, test)
+	p := thePipeline(t)
+	files, err := filepath.Glob(root + "/examples/*.yaml")
+	testkit.Must(t, err)
+	for _, file := range files {
+		for key, resource := range testkit.Objects(t, read(t, "examples", filepath.Base(file))) {
+			if kind := p.Catalog.Find(resource.GroupVersionKind().GroupKind()); kind != nil && kind.Chart != nil {
+				t.Run(filepath.Base(file)+" "+key.String(), func(t *testing.T) { test(subject{t, p, kind, resource}) })
+			}
+		}
+	}
+}
+
+func (s subject) run() *pipeline.Result {
+	s.Helper()
+	result, err := s.pipeline.Run(s.Context(), pipeline.Request{Resource: s.resource, Ledger: ledger.New(), Offline: true})
+	testkit.Must(s, err)
+	return result
+}
+
+func (s subject) valid() *pipeline.Result {
+	s.Helper()
+	result := s.run()
+	if result.Output == nil {
+		s.Fatalf("refused: %v", result.Findings)
+	}
+	return result
+}
+
+// objects are all that the resource makes itself.
+func (s subject) objects() object.Set {
+	s.Helper()
+	return made(s.valid())
+}
+
+func made(result *pipeline.Result) object.Set {
+	all := maps.Clone(result.Output.Objects)
+	maps.Copy(all, result.Output.Outside)
+	return all
+}
+
+// nested returns an object as a subject, if it is a resource of ours.
+func (s subject) nested(o *object.Object) (subject, bool) {
+	s.kind, s.resource = s.pipeline.Catalog.Find(o.GroupVersionKind().GroupKind()), o
+	return s, s.kind != nil
+}
+
+// everything has what the nested resources make in place of those, so that merely handing a field on is no effect.
+func (s subject) everything(result *pipeline.Result) object.Set {
+	s.Helper()
+	all := maps.Clone(result.Output.Outside)
+	for key, o := range result.Output.Objects {
+		if nested, ours := s.nested(o); ours && nested.kind.Chart != nil {
+			maps.Copy(all, nested.everything(nested.valid()))
+		} else {
+			all[key] = o
+		}
+	}
+	return all
+}
+
+// with returns the subject with one field of its spec set. The blocks on the way are made as needed.
+func (s subject) with(path []string, value any) subject {
+	s.resource = s.resource.DeepCopy()
+	block := s.resource.Object
+	for _, name := range slices.Concat([]string{"spec"}, path[:len(path)-1]) {
+		if block[name] == nil {
+			block[name] = map[string]any{}
+		}
+		block = block[name].(map[string]any)
+	}
+	block[path[len(path)-1]] = runtime.DeepCopyJSONValue(value)
+	return s
+}
+
+func (s subject) yaml(text string) (value any) {
+	s.Helper()
+	var holder map[string]any
+	testkit.Must(s, utilyaml.Unmarshal([]byte("value: "+text), &holder))
+	return holder["value"]
+}
+
+func withPods(objects object.Set) []*object.Object {
+	return slices.DeleteFunc(objects.Sorted(), func(o *object.Object) bool { return !object.HasPods(o) })
+}
