@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -22,20 +21,14 @@ func newOpenrc() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	target, flags := addCloudFlags(command), command.Flags()
-	format := flags.StringP("output", "o", "openrc", "openrc, or clouds for a clouds.yaml")
+	format := addOutputFlag(command, "openrc", "clouds")
 	way := flags.String("interface", openrc.Interfaces[0], "public, internal, or admin for the address in the cluster")
 	caFile := flags.String("ca-file", "", "file to write the CA to (default one in the user's cache folder)")
-	choices := map[string][]string{"output": {"openrc", "clouds"}, "interface": openrc.Interfaces}
-	for flag, words := range choices {
-		// It fails only for a flag that does not exist.
-		_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
-	}
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("interface", cobra.FixedCompletions(openrc.Interfaces, cobra.ShellCompDirectiveNoFileComp)))
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		for _, flag := range slices.Sorted(maps.Keys(choices)) {
-			if value := flags.Lookup(flag).Value.String(); !slices.Contains(choices[flag], value) {
-				return usageErrorf("--%s: %q is not one of %s", flag, value, strings.Join(choices[flag], ", "))
-			}
+		if !slices.Contains(openrc.Interfaces, *way) {
+			return usageErrorf("--interface: give one of %s", strings.Join(openrc.Interfaces, ", "))
 		}
 		c, err := target.open(nil)
 		if err != nil {
@@ -52,7 +45,7 @@ func newOpenrc() *cobra.Command {
 			say(command.ErrOrStderr(), "No CA file was written: the endpoint's certificate is left to the system's CAs.")
 		}
 		text := login.Shell()
-		if *format == "clouds" {
+		if format.value == "clouds" {
 			if text, err = login.Clouds(c.namespace); err != nil {
 				return err
 			}
