@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+func TestNodes(t *testing.T) {
+	labels := `"any.yaook.cloud/api": "", "operator.yaook.cloud/any": ""`
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintf(w, `{"apiVersion": "meta.k8s.io/v1", "kind": "PartialObjectMetadataList",
+			"items": [{"metadata": {"name": "one", "labels": {%s}}}]}`, labels)
+	}))
+	defer server.Close()
+	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
+	testkit.Must(t, os.WriteFile(kubeconfig, fmt.Appendf(nil,
+		"current-context: c\ncontexts: [{name: c, context: {cluster: c}}]\nclusters: [{name: c, cluster: {server: %q}}]", server.URL), 0o600))
+	want := func(code int, text string) {
+		t.Helper()
+		var out strings.Builder
+		args := []string{"windlass", "nodes", "-f", "../../examples/keystone.yaml", "--kubeconfig", kubeconfig}
+		testkit.Equal(t, "exit code", Main(t.Context(), args, nil, &out, &out), code)
+		testkit.Says(t, &out, "StatefulSet keystone-keystone-db\n")
+		testkit.Says(t, &out, text)
+	}
+
+	want(1, "To give them one:\n  kubectl label node one infra.yaook.cloud/any=true\n")
+	labels += `, "infra.yaook.cloud/any": ""`
+	want(0, "  one\n")
+	server.Close()
+	want(0, "no cluster can be reached")
+}
