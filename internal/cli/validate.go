@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/windlass-operator/windlass/internal/finding"
 	"github.com/windlass-operator/windlass/internal/preview"
@@ -71,6 +72,9 @@ func addOfflineFlags(command *cobra.Command) *manifestFlags {
 }
 
 func (f *manifestFlags) load(command *cobra.Command, paths []string) (preview.Input, error) {
+	if f.namespace != "" && len(validation.IsDNS1123Label(f.namespace)) > 0 {
+		return preview.Input{}, usageErrorf("--namespace: %q is not a valid name", f.namespace)
+	}
 	in, err := preview.Load(paths, command.InOrStdin(), f.namespace)
 	if err != nil {
 		return in, usageErrorf("%w", err)

@@ -2,7 +2,6 @@ package preview
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 
@@ -27,9 +26,11 @@ func asApplied(ctx context.Context, from store.Reader, given *object.Object) (*o
 	for _, name := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
 		delete(metadata, name)
 	}
-	if !nameable(given) {
-		return given, nil
+	record, err := given.MarshalJSON()
+	if err != nil || !nameable(given) {
+		return given, err
 	}
+	object.Annotate(given, corev1.LastAppliedConfigAnnotation, string(record))
 	live := &object.Object{}
 	live.SetGroupVersionKind(given.GroupVersionKind())
 	if found, err := from.Get(ctx, given.GetName(), live); err != nil || !found {
@@ -68,15 +69,10 @@ func merge(last []byte, given, live *object.Object) (*object.Object, error) {
 
 // applyData puts a Secret or a ConfigMap into a draft, as `kubectl apply` would into a cluster.
 func applyData(ctx context.Context, draft *store.Draft, given *object.Object) error {
-	record, err := json.Marshal(given.Object)
-	if err != nil {
-		return err
-	}
 	o, err := asApplied(ctx, draft, given)
 	if err != nil {
 		return err
 	}
-	object.Annotate(o, corev1.LastAppliedConfigAnnotation, string(record))
 	typed, err := typedData(o)
 	if err != nil {
 		return err

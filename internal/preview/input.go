@@ -17,14 +17,22 @@ import (
 // Input is a set of manifest files.
 type Input struct {
 	documents []manifest.Document
-	faults    []manifest.Fault
+	problems  []Problem
 	namespace string
 }
 
 // Load reads the paths of -f. namespace is for the objects that name none; empty means "default".
 func Load(paths []string, stdin io.Reader, namespace string) (Input, error) {
 	documents, faults, err := manifest.Load(paths, stdin)
-	return Input{documents: documents, faults: faults, namespace: cmp.Or(namespace, "default")}, err
+	in := Input{documents: documents, namespace: cmp.Or(namespace, "default")}
+	for _, fault := range faults {
+		in.problems = append(in.problems, Problem{fault.File, fault.Line, finding.Error, "", sentences(fault.Cause, fault.Remedy)})
+	}
+	if len(documents)+len(faults) == 0 {
+		// As when the command before a pipe has failed.
+		in.problems = []Problem{{strings.Join(paths, ", "), 1, finding.Warning, "", "the input holds no objects."}}
+	}
+	return in, err
 }
 
 // Problem is a finding, or a fault of a file, with its place in the input.
@@ -91,10 +99,7 @@ func (p Previewer) Run(ctx context.Context, in Input) (*Report, error) {
 	if p.World == nil {
 		p.World = nowhere{}
 	}
-	report := &Report{Problems: []Problem{}, stores: map[string]*store.Draft{}}
-	for _, fault := range in.faults {
-		report.Problems = append(report.Problems, Problem{fault.File, fault.Line, finding.Error, "", sentences(fault.Cause, fault.Remedy)})
-	}
+	report := &Report{Problems: append([]Problem{}, in.problems...), stores: map[string]*store.Draft{}}
 	for _, document := range in.documents {
 		if err := p.take(ctx, report, document, in.namespace); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", document.File, document.Line(nil), err)

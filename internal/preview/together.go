@@ -45,7 +45,8 @@ func (p Previewer) checkTogether(ctx context.Context, report *Report) error {
 	}
 	for _, r := range report.Resources {
 		if namespace := r.Object.GetNamespace(); r.Object.GetKind() == mysqluser.Kind && !r.Findings.Failed() {
-			if err := namespaces[namespace].checkLogin(ctx, r, report.stores[namespace]); err != nil {
+			user := &object.Object{Object: map[string]any{"spec": p.kindOf(r.Object).Spec.Defaulted(r.Object.Object["spec"])}}
+			if err := namespaces[namespace].checkLogin(ctx, r, user, report.stores[namespace]); err != nil {
 				return err
 			}
 		}
@@ -111,8 +112,8 @@ func login(user *object.Object) string {
 	return text(user, "spec.serviceRef.name") + "/" + text(user, "spec.user")
 }
 
-// checkLogin only warns of references: what is missing here may be in other files.
-func (n *neighbours) checkLogin(ctx context.Context, r *Resource, from store.Reader) error {
+// checkLogin only warns of references: what is missing here may be in other files. user has the spec with its defaults.
+func (n *neighbours) checkLogin(ctx context.Context, r *Resource, user *object.Object, from store.Reader) error {
 	const servicePath, keyPath = "spec.serviceRef.name", "spec.passwordSecretKeyRef.key"
 	if holder, taken := n.logins[login(r.Object)]; taken {
 		r.note(mysqluser.Taken(holder))
@@ -127,10 +128,7 @@ func (n *neighbours) checkLogin(ctx context.Context, r *Resource, from store.Rea
 	}
 
 	var secret corev1.Secret
-	key := text(r.Object, keyPath)
-	if key == "" {
-		key = "password"
-	}
+	key := text(user, keyPath)
 	found, err := from.Get(ctx, text(r.Object, "spec.passwordSecretKeyRef.name"), &secret)
 	if _, has := secret.Data[key]; found && !has {
 		f := finding.Warnf(finding.Dotted(keyPath), "Secret %s has no key %s, so the operator will wait", secret.Name, key)

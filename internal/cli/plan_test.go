@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/windlass-operator/windlass/internal/preview"
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+var update = flag.Bool("update", false, "write the golden files anew")
+
+func planFrom(t *testing.T, old, next string, args ...string) ended {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "old.yaml")
+	if err := os.WriteFile(path, []byte(old), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return call(t, next, append([]string{"plan", "-f", "-", "--from", path}, args...)...)
+}
+
+func TestPlanGolden(t *testing.T) {
+	old := readExample(t) + "    ldap: {password: old-s3cret, url: \"ldap://a\"}\n" +
+		"  keystoneSecrets: [{secretName: ldap, items: [{key: user, path: /ldap/user}]}]\n" +
+		stream("{apiVersion: v1, kind: Secret, metadata: {name: ldap, namespace: openstack}, stringData: {user: old-s3cret}}")
+	edit := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(old) }
+	config := edit("7200", "600", "old-s3cret", "new-s3cret", `url: "ldap://a"`, "suffix: dc=a", "replicas: 2", "replicas: 3",
+		"2Gi", "4Gi\n    mysqlConfig: {mysqld: {max_connections: 50}}")
+	for name, tc := range map[string]struct {
+		old, next string
+		code      int
+	}{
+		"install.txt": {"", old, 0},
+		"same.txt":    {old, old, 0},
+		"same.json":   {old, old, 0},
+		"config.txt":  {old, config, 0},
+		"config.md":   {old, config, 0},
+		"config.json": {old, config, 0},
+		"upgrade.txt": {old, edit("2025.1", "2026.1"), 0},
+		"rotate.txt":  {old, edit("name: keystone\n", "name: keystone\n  annotations: {windlass.dev/rotate: a, windlass.dev/rotate-keys: a}\n"), 0},
+		"cache.txt":   {old, edit("memory: 64", "memory: 128"), 0},
+		"stop.txt":    {old, edit("replicas: 2", "replicas: 0"), 0},
+		"paused.txt":  {old, edit("7200", "600", "name: keystone\n", "name: keystone\n  annotations: {state.yaook.cloud/pause: \"\"}\n"), 0},
+		"dropped.txt": {old, stream(flow("MemcachedService", "name: a", "")), 0},
+		"jump.json":   {old, edit("2025.1", "2026.2"), 1},
+		"shrink.txt":  {old, edit("2Gi", "1Gi"), 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			format := map[string]string{".txt": "text", ".md": "markdown", ".json": "json"}[filepath.Ext(name)]
+			got := planFrom(t, tc.old, tc.next, "-o", format)
+			testkit.Equal(t, "exit code", got.code, tc.code)
+			text, path := got.stderr+got.stdout, filepath.Join("testdata", "plan", name)
+			if strings.Contains(text, "s3cret") {
+				t.Errorf("a secret value is shown:\n%s", text)
+			}
+			if *update {
+				if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+			want, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			testkit.Equal(t, path, text, string(want))
+		})
+	}
+}
+
+func TestPlanFromFaultyFiles(t *testing.T) {
+	got := planFrom(t, stream(flow("MySQLService", "name: a", "")), readExample(t))
+	testkit.Says(t, got.stderr, "old.yaml:2: spec.database: ")
+	testkit.Says(t, got.stderr, "the manifests of --from have faults")
+	testkit.Equal(t, "exit code", got.code, 1)
+}
+
+func TestPlanColourAndEscapes(t *testing.T) {
+	plans := []preview.Plan{{Kind: "K", Namespace: "n", Name: "a", Transition: "steady", Config: []preview.OptionChange{
+		{Change: preview.Added, File: "f", Option: "s.o", New: "one\n```\x1b[2J"},
+	}}}
+	testkit.Says(t, preview.Text(plans, true), "    \x1b[32m+ f: s.o = one\\n```\\x1b[2J\x1b[0m\n")
+	testkit.Says(t, preview.Markdown(plans, nil), "```diff\n+ f: s.o = one\\n```\\x1b[2J\n```\n")
+}

@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/preview"
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+// flow returns a resource of one line.
+func flow(kind, metadata, spec string) string {
+	group := map[bool]string{true: "yaook.cloud", false: "infra.yaook.cloud"}[strings.HasSuffix(kind, "Deployment")]
+	return "{apiVersion: " + group + "/v1, kind: " + kind + ", metadata: {" + metadata + "}, spec: {" + spec + "}}"
+}
+
+// stream puts document n, counted from 0, on line 2n+2.
+func stream(documents ...string) string { return "---\n" + strings.Join(documents, "\n---\n") + "\n" }
+
+func TestValidateMessages(t *testing.T) {
+	const (
+		least  = `targetRelease: "2025.1", api: {ingress: {fqdn: a.example.org}}`
+		login  = "user: app, passwordSecretKeyRef: {name: app}, serviceRef: {name: "
+		secret = "{apiVersion: v1, kind: Secret, metadata: {name: app}, "
+		reads  = least + ", keystoneSecrets: [{secretName: app, items: [{key: size, path: /DEFAULT/max_token_size}]}]"
+	)
+	service := func(metadata, spec string) string { return flow("KeystoneDeployment", metadata, spec) }
+	for name, tc := range map[string]struct {
+		input string
+		code  int
+		want  []string
+	}{
+		"valid":       {readExample(t), 0, nil},
+		"empty input": {"", 0, []string{"-:1: warning: the input holds no objects."}},
+		"all at once, and nested findings once on the parent's path": {
+			strings.NewReplacer("memory:", "memroy:", "expiration:", "expiraton:",
+				"2Gi", "2Gi\n    tolerateNodeDown: true\n    mysqlConfig: {mysqld: {datadir: /x}}").Replace(readExample(t)), 1,
+			[]string{
+				"20: spec.database.tolerateNodeDown: warning: has no effect: one member cannot outlast its node.",
+				`21: spec.database.mysqlConfig.mysqld.datadir: windlass must own mysqld.datadir, and sets it to "/var/lib/mysql/data". Remove the option.`,
+				`26: spec.memcached.memroy: unknown field. Did you mean "memory"?`,
+				"29: spec.keystoneConfig.token.expiraton: warning: this release has no such option. Did you mean token.expiration?",
+			},
+		},
+		"a fault in a field that is handed down": {stream(service("name: a", least+", issuerRef: {name: Bad}")), 1, []string{
+			`2: spec.issuerRef.name: "Bad" is not valid here. Use lower-case letters, digits, '-' and '.'.`,
+		}},
+		"kinds": {stream(
+			"{apiVersion: apps/v1, kind: Deployment}", "{apiVersion: mysql.example.org/v1, kind: MySQLUser}",
+			flow("NeutronDeployment", "", ""), flow("OVSDBService", "", ""), flow("KeystonDeployment", "", ""),
+			"{apiVersion: yaook.cloud/v2, kind: KeystoneDeployment}", "{apiVersion: yaook.clod/v1, kind: MySQLService}",
+		), 1, []string{
+			`6: kind: warning: windlass does not have the kind "NeutronDeployment", so this resource was not checked.`,
+			`8: kind: warning: windlass does not have the kind "OVSDBService", so this resource was not checked.`,
+			`10: kind: "KeystonDeployment" is not a kind. Did you mean "KeystoneDeployment"?`,
+			`12: apiVersion: "yaook.cloud/v2" has no KeystoneDeployment. Use yaook.cloud/v1.`,
+			`14: apiVersion: "yaook.clod/v1" has no MySQLService. Use infra.yaook.cloud/v1.`,
+		}},
+		"metadata": {stream(
+			flow("MemcachedService", "name: a, namepsace: b, annotations: {windlass.dev/rotate: 1}", ""),
+			flow("MemcachedService", "name: b, namespace: 7", ""),
+		), 1, []string{
+			"2: metadata.annotations.windlass.dev/rotate: is not text. Put the value in quotes.",
+			`2: metadata.namepsace: unknown field. Did you mean "namespace"?`,
+			"4: metadata.namespace: is not a valid name. Use at most 63 lower-case letters, digits and '-', and put a number in quotes.",
+		}},
+		"neighbours": {stream(
+			service("name: a", least), service("name: a, namespace: default", least), service("name: b", least),
+			service("name: b, namespace: other", least), flow("MemcachedService", "name: a-keystone", ""),
+		), 1, []string{
+			"4: metadata.name: this KeystoneDeployment is also at <stdin>:2. Remove or rename one of the two.",
+			"6: metadata.name: the namespace already has the KeystoneDeployment a, and can hold only one. Use another namespace, or delete one of the two.",
+			"10: metadata.name: KeystoneDeployment a makes a MemcachedService of this name. Choose another name.",
+		}},
+		"logins": {stream(
+			flow("MySQLService", "name: shared", "database: app"), secret+"stringData: {pasword: x}}",
+			flow("MySQLUser", "name: a", login+"shraed}"), flow("MySQLUser", "name: b, namespace: other", login+"shraed}"),
+			flow("MySQLUser", "name: c, namespace: other", login+"shraed}"),
+		), 1, []string{
+			`6: spec.serviceRef.name: warning: the input has no MySQLService shraed. Did you mean "shared"?`,
+			`6: spec.passwordSecretKeyRef.key: warning: Secret app has no key password, so the operator will wait. Did you mean "pasword"?`,
+			"10: spec.user: the login belongs to MySQLUser b. Choose another name.",
+		}},
+		"a Secret that is not in the input": {stream(service("name: a", reads)), 0, nil},
+		"a Secret that is encrypted":        {stream(service("name: a", reads), secret+"stringData: {size: ENC}, sops: {}}"), 0, nil},
+		"a Secret without the key": {stream(service("name: a", reads), secret+"stringData: {other: x}}"), 0, []string{
+			"2: spec.keystoneSecrets[0].items[0].key: warning: Secret app has no key size, so the operator will wait.",
+		}},
+		"a Secret that cannot be read": {stream(secret + "data: {size: s3cret!}}"), 0, []string{
+			"2: kind: warning: this Secret cannot be read, so its values were not checked. Put each value in quotes; those under a Secret's data must be base64.",
+		}},
+		"a Secret with a bad value": {stream(service("name: a", reads), secret+"stringData: {size: s3cret}}"), 1, []string{
+			"2: spec.keystoneSecrets[0].items[0]: the Secret's value does not fit this option. Give a whole number.",
+		}},
+	} {
+		got := call(t, tc.input, "validate", "-f", "-")
+		var lines []string
+		for line := range strings.Lines(got.stderr) {
+			lines = append(lines, strings.TrimPrefix(strings.TrimSpace(line), "<stdin>:"))
+		}
+		testkit.Equal(t, name, lines, tc.want)
+		testkit.Equal(t, name+": exit code", got.code, tc.code)
+	}
+}
+
+func TestValidateStrictAndJSON(t *testing.T) {
+	input := stream(flow("MemcachedService", "name: a", "issuerRef: {name: ca}"))
+	const message = "has no effect: memcached is reached without TLS."
+	testkit.Equal(t, "summary", call(t, input, "validate", "-f", "-").stdout, "Checked 1 resource: 0 faults, 1 warning.\n")
+
+	got := call(t, input, "validate", "-f", "-", "--strict", "-o", "json")
+	var problems []preview.Problem
+	if err := json.Unmarshal([]byte(got.stdout), &problems); err != nil || got.code != 1 {
+		t.Fatalf("got %+v, %v", got, err)
+	}
+	testkit.Equal(t, "problems", problems, []preview.Problem{{File: "<stdin>", Line: 2, Severity: "warning", Path: "spec.issuerRef", Message: message}})
+	testkit.Equal(t, "none", call(t, "", "validate", "-f", exampleFile, "--strict", "-o", "json").stdout, "[]\n")
+}
+
+func TestRender(t *testing.T) {
+	input := strings.Replace(readExample(t), "  namespace: openstack\n", "", 1) +
+		"  keystoneSecrets: [{secretName: ldap, items: [{key: word, path: /ldap/password}]}]\n" +
+		stream("{apiVersion: v1, kind: Secret, metadata: {name: ldap}, data: {word: czNjcmV0}}")
+	got := call(t, input, "render", "-f", "-", "-n", "cloud")
+	objects, err := object.Parse(got.stdout)
+	if err != nil || got.code != 0 {
+		t.Fatal(err, got.stderr)
+	}
+	var keys []string
+	for _, o := range objects {
+		keys = append(keys, o.GetNamespace()+"/"+object.KeyOf(o).String())
+	}
+	for _, key := range []string{"Secret keystone-admin", "Job keystone-db-sync", "MySQLUser keystone-keystone-0", "StatefulSet keystone-keystone-db"} {
+		testkit.Says(t, strings.Join(keys, "\n")+"\n", "cloud/"+key+"\n")
+	}
+	testkit.Says(t, got.stdout, "password = s3cret\n")
+	testkit.Says(t, got.stdout, "//keystone_0:PLACEHOLDER@")
+	testkit.Equal(t, "a second run", call(t, input, "render", "-f", "-", "-n", "cloud").stdout, got.stdout)
+
+	if got := call(t, input+stream(flow("MySQLService", "name: a", "")), "render", "-f", "-"); got.code != 1 || got.stdout != "" {
+		t.Errorf("with a fault in the input, the exit code is %d and %d bytes are printed", got.code, len(got.stdout))
+	}
+}
+
+func TestPostRender(t *testing.T) {
+	const rendered = `---
+# Source: mysql/templates/secrets.yaml
+apiVersion: v1
+kind: Secret
+metadata: {name: config, annotations: {windlass.dev/config: "true", windlass.dev/layered: my.cnf}}
+stringData:
+  my.cnf: "{format: mariadb, chart: mysql, file: my.cnf, input: {}, user: {path: spec.mysqlConfig, options: {mysqld: {max_connections: 7}}}}"
+---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: job, annotations: {windlass.dev/scheduling-keys: example.org/any}}
+spec: {template: {spec: {volumes: [{name: config, secret: {secretName: config}}]}}}
+`
+	for _, want := range []string{"max_connections = ", "secretName: config-", "nodeSelectorTerms:"} {
+		testkit.Says(t, call(t, rendered, "post-render").stdout, want)
+	}
+	for input, want := range map[string]string{
+		"":                  "there are no objects",
+		rendered + rendered: "two objects have the same kind and name",
+		strings.Replace(rendered, "max_connections", "datadir", 1): "error: spec.mysqlConfig.mysqld.datadir: windlass must own",
+	} {
+		if got := call(t, input, "post-render"); got.code != 1 || got.stdout != "" || !strings.Contains(got.stderr, want) {
+			t.Errorf("got %+v, want a failure with %q", got, want)
+		}
+	}
+}
