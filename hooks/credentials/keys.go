@@ -11,6 +11,7 @@ import (
 	"github.com/windlass-operator/windlass/hooks"
 	"github.com/windlass-operator/windlass/hooks/waves"
 	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/status"
 )
 
 // What a chart writes on a key repository.
@@ -27,11 +28,12 @@ const historyAnnotation = "windlass.dev/key-history"
 
 func fillKeys(env *hooks.Env, declaration *object.Object, objects object.Set, secret *corev1.Secret, snapshot *hooks.Snapshot) error {
 	rules := rules{
-		settle:   env.Settle,
-		keepFor:  time.Duration(min(number(declaration, keepSecondsAnnotation), longestKeep)) * time.Second,
-		keepKeys: number(declaration, keepKeysAnnotation),
-		request:  object.Annotation(env.Resource, RotateKeysAnnotation),
-		migrated: func(revision string) bool { return waves.Followed(objects, env.Ledger, secret.Name, revision) },
+		settle:    env.Settle,
+		keepFor:   time.Duration(min(number(declaration, keepSecondsAnnotation), longestKeep)) * time.Second,
+		keepKeys:  number(declaration, keepKeysAnnotation),
+		request:   object.Annotation(env.Resource, RotateKeysAnnotation),
+		rolledOut: status.IsReady(env.Resource),
+		migrated:  func(revision string) bool { return waves.Followed(objects, env.Ledger, secret.Name, revision) },
 	}
 	if schedule := object.Annotation(declaration, scheduleAnnotation); schedule != "" {
 		var err error

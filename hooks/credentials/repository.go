@@ -38,9 +38,6 @@ type history struct {
 	Request string `json:"request,omitempty"`
 	// LongestSeconds is the longest life that anything encrypted by the primary can have.
 	LongestSeconds int64 `json:"longestSeconds,omitempty"`
-	// KeepSeconds is the life that was last asked for, and ShortenedAt when that last fell.
-	KeepSeconds int64     `json:"keepSeconds,omitempty"`
-	ShortenedAt time.Time `json:"shortenedAt,omitzero"`
 	// KeepUntil says for each former primary when the last thing that it encrypted expires.
 	KeepUntil map[string]time.Time `json:"keepUntil,omitempty"`
 }
@@ -51,6 +48,8 @@ type rules struct {
 	keepFor  time.Duration
 	keepKeys int
 	request  string
+	// rolledOut says that no pod is left with an older config, which may give a longer life than keepFor.
+	rolledOut bool
 	// migrated reports whether stored data has been encrypted again since the keys with this digest settled.
 	migrated func(digest string) bool
 }
@@ -62,7 +61,7 @@ func (r *repository) advance(rules rules, now time.Time) time.Time {
 		r.Settled = object.Digest(r.keys)
 	}
 	r.noteChange(now)
-	r.noteLife(int64(rules.keepFor.Seconds()), now)
+	r.LongestSeconds = max(r.LongestSeconds, int64(rules.keepFor.Seconds()))
 
 	if r.Settled != r.Digest {
 		if settles := r.ChangedAt.Add(rules.settle); now.Before(settles) {
@@ -91,13 +90,6 @@ func (r *repository) noteChange(now time.Time) {
 	}
 }
 
-func (r *repository) noteLife(seconds int64, now time.Time) {
-	if seconds < r.KeepSeconds {
-		r.ShortenedAt = now
-	}
-	r.KeepSeconds, r.LongestSeconds = seconds, max(r.LongestSeconds, seconds)
-}
-
 func (r *repository) rotate(rules rules, now time.Time) {
 	former := slices.DeleteFunc(r.numbers(), func(n int) bool { return n == 0 })
 	keepUntil := map[string]time.Time{}
@@ -119,9 +111,8 @@ func (r *repository) rotate(rules rules, now time.Time) {
 	// Keys brought from elsewhere may have no staged one. Then this rotation only adds it.
 	if key, ok := r.keys[staged]; ok {
 		r.keys[strconv.Itoa(primary+1)] = key
-		// Until then, pods with the old config give the longer life to what the new primary encrypts too.
-		if !now.Before(r.ShortenedAt.Add(rules.settle)) {
-			r.LongestSeconds = r.KeepSeconds
+		if rules.rolledOut {
+			r.LongestSeconds = int64(rules.keepFor.Seconds())
 		}
 	} else {
 		delete(keepUntil, strconv.Itoa(primary))

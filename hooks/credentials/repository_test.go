@@ -66,6 +66,8 @@ func TestNoValidTokenLosesItsKey(t *testing.T) {
 		repo := repository{keys: map[string][]byte{}}
 		r := rules{settle: testkit.Settle, keepFor: time.Minute, keepKeys: 3, migrated: always}
 		var views []view
+		// held is the expiry of old pods that a stuck roll keeps running.
+		var held time.Duration
 		expires := map[string]time.Time{}
 		for minute := range 400 {
 			now := testkit.Noon.Add(time.Duration(minute) * time.Minute)
@@ -73,12 +75,16 @@ func TestNoValidTokenLosesItsKey(t *testing.T) {
 			case 0, 1:
 				r.request = fmt.Sprint(minute)
 			case 2:
+				held = max(held, r.keepFor)
 				r.keepFor = []time.Duration{time.Minute, 10 * time.Minute, time.Hour}[random.IntN(3)]
+			case 4:
+				held = 0
 			case 3:
 				r.schedule = []cron.Schedule{nil, cron.Every(time.Minute), cron.Every(20 * time.Minute)}[random.IntN(3)]
 			}
+			r.rolledOut = held == 0 && !slices.ContainsFunc(views, func(v view) bool { return v.expiry > r.keepFor })
 			repo.advance(r, now)
-			views = append(views[max(0, len(views)-lag):], view{maps.Clone(repo.keys), r.keepFor})
+			views = append(views[max(0, len(views)-lag):], view{maps.Clone(repo.keys), max(held, r.keepFor)})
 			issueTokens(views, expires, now)
 			for key, until := range expires {
 				if now.Before(until) && slices.ContainsFunc(views, func(v view) bool { return !hasKey(v.keys, key) }) {

@@ -38,7 +38,7 @@ type stage struct {
 }
 
 // stagesOf lists the versions that an object still has to go through. running is its present one, or nil.
-func stagesOf(desired, running *object.Object, t transition.Transition) ([]stage, error) {
+func stagesOf(desired, running *object.Object, t transition.Transition, committed bool) ([]stage, error) {
 	wave, _, err := waveOf(desired, WaveAnnotation)
 	if err != nil {
 		return nil, err
@@ -55,8 +55,10 @@ func stagesOf(desired, running *object.Object, t transition.Transition) ([]stage
 	if err != nil {
 		return nil, err
 	}
-	if stops && upgrading && object.Annotation(running, ReleaseAnnotation) != t.To {
+	// One that runs the new release before the upgrade has begun is left from before the database was restored.
+	if stops && upgrading && (!committed || object.Annotation(running, ReleaseAnnotation) != t.To) {
 		stopped := withReplicas(running, 0)
+		object.Annotate(stopped, ReleaseAnnotation, t.From)
 		object.Annotate(stopped, stoppedAnnotation, "true")
 		stages = append(stages, stage{stop, stamp(stopped)})
 	}

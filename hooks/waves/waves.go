@@ -116,7 +116,7 @@ func (p *planner) sort() error {
 			p.wave(j.wave).jobs = append(p.wave(j.wave).jobs, j)
 			continue
 		}
-		stages, err := stagesOf(o, p.Applied[object.KeyOf(o)], p.Transition)
+		stages, err := stagesOf(o, p.Applied[object.KeyOf(o)], p.Transition, p.Ledger.Committed != "")
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
 	"github.com/windlass-operator/windlass/internal/testkit"
@@ -70,6 +71,20 @@ func TestSequences(t *testing.T) {
 			testkit.Equal(t, "installed and committed", [2]string{w.Ledger.Installed, w.Ledger.Committed}, [2]string{tc.installed, ""})
 		})
 	}
+}
+
+func TestColdUpgradeStopsAgainAfterARestore(t *testing.T) {
+	w := installed(t, service(coldAPI))
+	w.target = "2"
+	w.settle()
+	w.did("+2a, check 2a, api 1a x0, expand 2a, api 2a x3, contract 2a, -1a")
+
+	w.Ledger.Installed = "1"
+	for name, job := range w.Ledger.Jobs {
+		w.Ledger.Jobs[name] = ledger.Job{Runs: job.Runs}
+	}
+	w.settle()
+	w.did("check 2a, api 2a x0, expand 2a, api 2a x3, contract 2a")
 }
 
 func TestInstallOmitsLaterWaves(t *testing.T) {

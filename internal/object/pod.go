@@ -41,6 +41,16 @@ func Pod(o *Object) (*corev1.PodTemplateSpec, error) {
 	return pod, nil
 }
 
+// PodSpec returns the very fields of o's pod spec, or nil.
+func PodSpec(o *Object) map[string]any {
+	if !HasPods(o) {
+		return nil
+	}
+	field, _, _ := unstructured.NestedFieldNoCopy(o.Object, append(podPath(o), "spec")...)
+	fields, _ := field.(map[string]any)
+	return fields
+}
+
 // EditPod changes the pod template of o, and does nothing to an object without one.
 func EditPod(o *Object, edit func(*corev1.PodTemplateSpec)) error {
 	if !HasPods(o) {

@@ -62,6 +62,8 @@ func TestRefusals(t *testing.T) {
 			want: []string{"spec.api.replicas: ", "spec.regoin: ", "is a downgrade", "spec.keystoneConfig.token.expiration: "}},
 		"an image that does not move": {edit: edit{release: "2026.1", api: "image: pinned"},
 			want: []string{"Deployment keystone-api would run the same image on 2026.1 as on 2025.2, pinned."}},
+		"a mount path that is taken": {edit: edit{release: "2025.2", api: "extraVolumes: [{name: a, mountPath: /tmp/, emptyDir: {}}]"},
+			want: []string{"spec.api.extraVolumes[0].mountPath: Deployment keystone-api already has a volume at /tmp."}},
 		"lost ledger": {edit: edit{release: "2026.2"}, lost: true,
 			want: []string{"2025.2 was installed, but the ledger in ConfigMap windlass-keystonedeployment-keystone is gone"}},
 		"restored to nonsense": {edit: edit{release: "2025.2", annotations: "windlass.dev/database-release: old"},

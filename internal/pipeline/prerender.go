@@ -7,9 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/windlass-operator/windlass/hooks"
 	"github.com/windlass-operator/windlass/hooks/transition"
-	"github.com/windlass-operator/windlass/hooks/waves"
 	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/finding"
 	"github.com/windlass-operator/windlass/internal/ledger"
@@ -120,32 +118,4 @@ func (p *Pipeline) checkConfigAlone(ctx context.Context, kind *catalog.Kind, req
 		}
 	}
 	return nil
-}
-
-// checkImagesMove refuses an upgrade that would record a new release while the old code goes on running.
-func checkImagesMove(request Request, t transition.Transition, out *hooks.Output) finding.List {
-	if t.Type != transition.Upgrade || request.Ledger.Committed != "" {
-		return nil
-	}
-	var stuck finding.List
-	for _, running := range request.Applied.Sorted() {
-		desired := out.Objects[object.KeyOf(running)]
-		if desired == nil || object.Annotation(running, waves.ReleaseAnnotation) != t.From {
-			continue
-		}
-		if mainImage(desired) != mainImage(running) {
-			return nil
-		}
-		stuck = append(stuck, finding.Errorf(targetPath, "%s would run the same image on %s as on %s, %s",
-			object.KeyOf(running), t.To, t.From, mainImage(running)).Fix("Change its image together with targetRelease."))
-	}
-	return stuck
-}
-
-func mainImage(workload *object.Object) string {
-	pod, err := object.Pod(workload)
-	if err != nil || len(pod.Spec.Containers) == 0 {
-		return ""
-	}
-	return pod.Spec.Containers[0].Image
 }

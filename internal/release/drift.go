@@ -20,7 +20,7 @@ func (r *Release) Repair(ctx context.Context) (repaired []object.Key, failed map
 	for _, applied := range r.Applied.Sorted() {
 		key, wanted := object.KeyOf(applied), r.owned(applied)
 		live := r.Live[key]
-		if live != nil && (live.GetDeletionTimestamp() != nil || contains(live.Object, wanted.Object, false)) {
+		if live != nil && (live.GetDeletionTimestamp() != nil || !drifted(live, wanted)) {
 			continue
 		}
 		if err := r.restore(ctx, wanted, live); err != nil {
@@ -56,6 +56,20 @@ func (r *Release) restore(ctx context.Context, wanted, live *object.Object) erro
 		}
 	}
 	return err
+}
+
+// drifted compares live with wanted. What was added to a pod's spec, such as tolerations, becomes null in wanted, so
+// that a merge patch takes it out. The server's defaults there are single values or empty.
+func drifted(live, wanted *object.Object) bool {
+	drift := !contains(live.Object, wanted.Object, false)
+	pod := object.PodSpec(wanted)
+	for name, value := range object.PodSpec(live) {
+		v := reflect.ValueOf(value)
+		if _, set := pod[name]; !set && (v.Kind() == reflect.Slice || v.Kind() == reflect.Map) && v.Len() > 0 {
+			pod[name], drift = nil, true
+		}
+	}
+	return drift
 }
 
 // contains reports whether live has all that wanted says. The server adds defaults and drops empty values, so only

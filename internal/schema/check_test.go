@@ -34,6 +34,7 @@ func TestCheckValues(t *testing.T) {
 		"not unique": {"jobs: {extraVolumes: [{name: a, mountPath: /a, emptyDir: {}}, {name: b, mountPath: /a, emptyDir: {}}]}",
 			`spec.jobs.extraVolumes[1].mountPath: "/a" is already used by item [0]. Give each item a mountPath of its own.`},
 		"newline and tab":   {`keystoneConfig: {a: {b: "x\n\ty"}}`, ""},
+		"what Helm drops":   {`policy: {a: "<no value>"}`, `spec.policy.a: the text holds <no value>, which Helm would drop. Remove it.`},
 		"control character": {`policy: {a: "x\ry"}`, `spec.policy.a: the text holds the invisible character U+000D. Remove it.`},
 		"deep in an option": {`keystoneConfig: {a: {b: [{"c\u2028": "\u0085"}]}}`, `
 spec.keystoneConfig.a.b[0]."c\u2028": the name holds the invisible character U+2028. Remove it.

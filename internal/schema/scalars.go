@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -47,6 +48,9 @@ func checkText(path finding.Path, node *Node, text string) finding.List {
 func checkCharacters(path finding.Path, subject, text string) finding.List {
 	if !utf8.ValidString(text) {
 		return finding.List{finding.Errorf(path, "%s is not valid UTF-8", subject).Fix("Give text, not binary data.")}
+	}
+	if strings.Contains(text, "<no value>") {
+		return finding.List{finding.Errorf(path, "%s holds <no value>, which Helm would drop", subject).Fix("Remove it.")}
 	}
 	for _, r := range text {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' || r == '\u2028' || r == '\u2029' || r == '\ufeff' {

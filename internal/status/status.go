@@ -68,6 +68,12 @@ func Of(resource *object.Object) Status {
 	return typed.Status
 }
 
+// IsReady reports whether a resource has rolled out its present spec.
+func IsReady(resource *object.Object) bool {
+	s := Of(resource)
+	return s.ObservedGeneration == resource.GetGeneration() && s.Is(Ready)
+}
+
 // IsPaused reports whether a resource has PauseAnnotation.
 func IsPaused(resource *object.Object) bool {
 	_, paused := resource.GetAnnotations()[PauseAnnotation]

@@ -87,6 +87,7 @@ func TestDriftIsRepaired(t *testing.T) {
 		repaired(api, "", "spec", "template")
 		repaired(api, `spec: {replicas: 0}`, "spec", "replicas")
 		repaired(api, `spec: {template: {spec: {containers: [{name: other, image: other}]}}}`, "spec", "template")
+		repaired(api, `spec: {template: {spec: {nodeSelector: {added: here}}}}`, "spec", "template")
 		repaired("service/keystone", `metadata: {labels: {state.yaook.cloud/parent-plural: null}}`, "metadata", "labels")
 		repaired("configmap/keystone-internal-config", `data: {OS_AUTH_URL: wrong}`, "data")
 		repaired("configmap/keystone-ca-certificates", "", "data")

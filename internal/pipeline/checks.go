@@ -1,0 +1,85 @@
+package pipeline
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/windlass-operator/windlass/hooks"
+	"github.com/windlass-operator/windlass/hooks/transition"
+	"github.com/windlass-operator/windlass/hooks/waves"
+	"github.com/windlass-operator/windlass/internal/finding"
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+// These faults of a spec show only in what it renders.
+
+// checkImagesMove refuses an upgrade that would record a new release while the old code goes on running.
+func checkImagesMove(request Request, t transition.Transition, out *hooks.Output) finding.List {
+	if t.Type != transition.Upgrade || request.Ledger.Committed != "" {
+		return nil
+	}
+	var stuck finding.List
+	for _, running := range request.Applied.Sorted() {
+		desired := out.Objects[object.KeyOf(running)]
+		if desired == nil || object.Annotation(running, waves.ReleaseAnnotation) != t.From {
+			continue
+		}
+		if mainImage(desired) != mainImage(running) {
+			return nil
+		}
+		stuck = append(stuck, finding.Errorf(targetPath, "%s would run the same image on %s as on %s, %s",
+			object.KeyOf(running), t.To, t.From, mainImage(running)).Fix("Change its image together with targetRelease."))
+	}
+	return stuck
+}
+
+func mainImage(workload *object.Object) string {
+	pod, err := object.Pod(workload)
+	if err != nil || len(pod.Spec.Containers) == 0 {
+		return ""
+	}
+	return pod.Spec.Containers[0].Image
+}
+
+// checkMounts refuses an extra volume at a path that the chart uses, which the API server would do only in mid-rollout.
+func checkMounts(spec map[string]any, out *hooks.Output) (findings finding.List) {
+	reported := map[string]bool{}
+	for _, o := range out.Objects.Sorted() {
+		if !object.HasPods(o) {
+			continue
+		}
+		// The hooks have read it before.
+		pod, _ := object.Pod(o)
+		for _, container := range pod.Spec.Containers {
+			taken := map[string]bool{}
+			for _, mount := range container.VolumeMounts {
+				at := path.Clean(mount.MountPath)
+				if taken[at] && !reported[mount.MountPath] {
+					reported[mount.MountPath] = true
+					findings = append(findings, finding.Errorf(findMount(finding.Path{"spec"}, spec, mount.MountPath),
+						"%s already has a volume at %s", object.KeyOf(o), at).Fix("Choose another path."))
+				}
+				taken[at] = true
+			}
+		}
+	}
+	return findings
+}
+
+// findMount returns the field of a spec that asks for a mount path, or nil.
+func findMount(at finding.Path, block map[string]any, mountPath string) finding.Path {
+	volumes, _ := block["extraVolumes"].([]any)
+	for i, volume := range volumes {
+		if fields, _ := volume.(map[string]any); fields["mountPath"] == mountPath {
+			return at.Child("extraVolumes").Index(i).Child("mountPath")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(block)) {
+		inner, _ := block[name].(map[string]any)
+		if found := findMount(at.Child(name), inner, mountPath); found != nil {
+			return found
+		}
+	}
+	return nil
+}
