@@ -51,6 +51,8 @@ type Snapshot struct {
 	ClaimTemplates map[object.Key][]corev1.PersistentVolumeClaim
 	// Irreplaceable names the credentials that the ledger must list, once they are stored.
 	Irreplaceable []string
+	// KeysMadeBefore names one of those that windlass had made already, and KeysMissing one that it is making now.
+	KeysMadeBefore, KeysMissing string
 	// Sensitive has the values that must not be shown.
 	Sensitive []string
 	Findings  finding.List

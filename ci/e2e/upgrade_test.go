@@ -16,7 +16,7 @@ func TestUpgrade(t *testing.T) {
 	c.install()
 	checkCredential := c.storeCredential()
 	backup := c.kubectl("exec", dbPod, "--", "sh", "-c",
-		"MYSQL_PWD=$MARIADB_ROOT_PASSWORD mariadb-dump -u yaook-sys-maint --single-transaction --add-drop-database --databases keystone")
+		"MYSQL_PWD=$(cat /etc/windlass/admin/password) mariadb-dump -u yaook-sys-maint --single-transaction --add-drop-database --databases keystone")
 
 	c.step("the jump is refused", func() {
 		_, err := c.try("", "kubectl", "patch", "--namespace", c.Name, keystone, "--type=merge", "-p", `{"spec": {"targetRelease": "2026.2"}}`)
@@ -55,7 +55,7 @@ func (c *cloud) restore(backup string) {
 	c.Eventually("the API is stopped", func() bool { return len(c.List("pod/keystone-api")) == 0 })
 	c.Patch(keystone, `metadata: {annotations: {state.yaook.cloud/pause: restore}}`)
 	_, err := c.try(backup, "kubectl", "exec", "--stdin", "--namespace", c.Name, dbPod, "--",
-		"sh", "-c", "MYSQL_PWD=$MARIADB_ROOT_PASSWORD mariadb -u yaook-sys-maint")
+		"sh", "-c", "MYSQL_PWD=$(cat /etc/windlass/admin/password) mariadb -u yaook-sys-maint")
 	must(c.t, err)
 	c.kubectl("delete", "pod", "--selector", "state.yaook.cloud/component=memcached")
 	c.Patch(keystone, `

@@ -81,9 +81,10 @@ import (
 
 	findings: [
 		if api.image != _|_ if !strings.Contains(api.image, targetRelease) {
-			severity: "warning"
+			let other = api.image =~ "[:-]20[0-9]{2}\\.[12]([^0-9]|$)"
+			severity: [if other {"error"}, "warning"][0]
 			path: ["spec", "api", "image"]
-			cause:  "does not name the target release, and will not follow an upgrade"
+			cause: [if other {"names another release than \(targetRelease), whose code may not fit the schema"}, "does not name the target release, and will not follow an upgrade"][0]
 			remedy: "Change it together with targetRelease, or replace the image of one release under images."
 		},
 		if api.internal == _|_ if api.resources != _|_

@@ -77,7 +77,6 @@ func ensure(ctx context.Context, env *hooks.Env, declaration *object.Object, obj
 		return nil
 	}
 	secret.Labels[object.KeptLabel] = "true"
-	secret.OwnerReferences = nil
 	if object.Annotation(declaration, disposableAnnotation) != "" {
 		secret.Labels[DisposableLabel] = "true"
 	}
@@ -96,6 +95,11 @@ func ensure(ctx context.Context, env *hooks.Env, declaration *object.Object, obj
 	snapshot.Data[key] = secret.Data
 	if !madeBefore && object.Annotation(declaration, irreplaceableAnnotation) != "" {
 		snapshot.Irreplaceable = append(snapshot.Irreplaceable, name)
+		if !found {
+			snapshot.KeysMissing = name
+		} else if stored.Annotations[historyAnnotation] != "" {
+			snapshot.KeysMadeBefore = name
+		}
 	}
 	if equality.Semantic.DeepEqual(stored, secret) {
 		return nil

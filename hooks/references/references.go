@@ -66,7 +66,7 @@ func PostRender(out *hooks.Output, snapshot *hooks.Snapshot) error {
 					out.Holds[key] = reason
 				}
 				if slices.Contains(restartOn, reference.Volume) {
-					content = append(content, snapshot.Data[reference.Key])
+					content = append(content, mounted(reference, snapshot.Data[reference.Key]))
 				}
 			}
 			if len(content) > 0 {
@@ -78,6 +78,17 @@ func PostRender(out *hooks.Output, snapshot *hooks.Snapshot) error {
 		}
 	}
 	return nil
+}
+
+func mounted(reference object.Reference, data hooks.Data) hooks.Data {
+	if len(reference.Items) == 0 {
+		return data
+	}
+	selected := hooks.Data{}
+	for _, item := range reference.Items {
+		selected[item.Key] = data[item.Key]
+	}
+	return selected
 }
 
 func lack(reference object.Reference, out *hooks.Output, snapshot *hooks.Snapshot) string {

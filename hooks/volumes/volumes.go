@@ -80,9 +80,13 @@ func fit(ctx context.Context, env *hooks.Env, claim, template *corev1.Persistent
 	class, wantedClass := ptr.Deref(claim.Spec.StorageClassName, ""), ptr.Deref(template.Spec.StorageClassName, "")
 	size, wantedSize := claim.Spec.Resources.Requests.Storage(), template.Spec.Resources.Requests.Storage()
 	switch {
+	case wantedClass != "" && claim.Spec.StorageClassName == nil && claim.Status.Phase == corev1.ClaimPending:
+		// It was made while the cluster had no default class.
+		claim.Spec.StorageClassName = &wantedClass
+		return env.Store.Save(ctx, claim)
 	case wantedClass != "" && class != "" && wantedClass != class:
 		report(finding.Errorf(classPath, "claim %s has the class %s, and a volume cannot change its class", claim.Name, class).
-			Fix("Set it back to %s.", class))
+			Fix("Set it back to %s. If there is no data yet, delete and purge the resource instead.", class))
 	case wantedSize.Cmp(*size) < 0:
 		report(finding.Errorf(sizePath, "claim %s has %s, and a volume cannot shrink to %s", claim.Name, size, wantedSize).
 			Fix("Give at least %s.", size))

@@ -45,6 +45,8 @@ type job struct {
 	// purpose is what the ledger must show for the Job to be done. It is empty when the transition does not run it.
 	purpose  string
 	revision string
+	// commits is the release that the Job moves the schema towards, if it does.
+	commits string
 }
 
 func jobOf(o *object.Object, t transition.Transition, revisions map[string]string) (job, error) {
@@ -54,6 +56,9 @@ func jobOf(o *object.Object, t transition.Transition, revisions map[string]strin
 	case OnInstall, OnPreflight, OnUpgrade:
 		if (j.when == OnInstall && t.Type == transition.Install) || (j.when != OnInstall && t.Type == transition.Upgrade) {
 			j.purpose = t.Name()
+		}
+		if j.when != OnPreflight {
+			j.commits = t.To
 		}
 	case OnChange, "":
 		inputs, follows := object.Annotation(o, inputsAnnotation), object.Annotation(o, followsAnnotation)
@@ -95,7 +100,7 @@ func (j job) nextRun(l *ledger.Ledger) (*object.Object, error) {
 	run.SetFinalizers([]string{Finalizer})
 	for name, value := range map[string]string{
 		jobAnnotation: j.name(), numberAnnotation: strconv.Itoa(number),
-		purposeAnnotation: j.purpose, revisionAnnotation: j.revision, HashAnnotation: j.spec(),
+		purposeAnnotation: j.purpose, revisionAnnotation: j.revision, HashAnnotation: j.spec(), commitsAnnotation: j.commits,
 	} {
 		object.Annotate(run, name, value)
 	}

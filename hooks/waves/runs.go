@@ -23,6 +23,7 @@ const (
 	jobAnnotation      = "windlass.dev/job"
 	numberAnnotation   = "windlass.dev/run"
 	purposeAnnotation  = "windlass.dev/purpose"
+	commitsAnnotation  = "windlass.dev/commits"
 	revisionAnnotation = "windlass.dev/revision"
 )
 
@@ -43,8 +44,10 @@ type Run struct {
 	Name, Job               string
 	Number                  int
 	Purpose, Revision, Spec string
-	State                   RunState
-	FinishedAt              time.Time
+	// Commits is the release that the run moves the schema towards, if it does.
+	Commits    string
+	State      RunState
+	FinishedAt time.Time
 	// Open is true while the object has the Finalizer.
 	Open     bool
 	Deleting bool
@@ -79,17 +82,25 @@ func runOfMetadata(job metav1.Object) Run {
 	return Run{
 		Name: job.GetName(), Job: annotations[jobAnnotation], Number: number,
 		Purpose: annotations[purposeAnnotation], Revision: annotations[revisionAnnotation], Spec: annotations[HashAnnotation],
-		Open: slices.Contains(job.GetFinalizers(), Finalizer), Deleting: job.GetDeletionTimestamp() != nil,
+		Commits: annotations[commitsAnnotation],
+		Open:    slices.Contains(job.GetFinalizers(), Finalizer), Deleting: job.GetDeletionTimestamp() != nil,
 	}
 }
 
 // Over reports whether the run has finished or has been deleted.
 func (r Run) Over() bool { return r.State >= Succeeded || r.Deleting }
 
-// Record writes the end of a run into the ledger, once. It reports whether it did.
+// Record writes the end of a run into the ledger, once, and reports whether it did. It also latches the transition of
+// a schema Job that has started. The Finalizer sees to it that none starts unseen.
 func (r Run) Record(l *ledger.Ledger) bool {
 	before := l.Jobs[r.Job]
-	if !r.Open || !r.Over() || r.Number <= before.Runs {
+	if !r.Open || r.Number <= before.Runs {
+		return false
+	}
+	if r.Commits != "" && r.State != NotStarted {
+		l.Committed = r.Commits
+	}
+	if !r.Over() {
 		return false
 	}
 	// A run that did not succeed may have undone part of an earlier one, so that no longer counts.

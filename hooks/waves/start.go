@@ -1,6 +1,7 @@
 package waves
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/windlass-operator/windlass/internal/ledger"
@@ -25,13 +26,24 @@ func (p *planner) run(j job) (err error) {
 			failure.Run, failure.Count, at.Format(time.RFC3339), p.lastWords(failure.Run)))
 		return nil
 	}
-	if j.when == OnInstall || j.when == OnUpgrade {
-		p.commit()
-	}
 	if p.Start, err = j.nextRun(p.Ledger); err == nil {
 		p.report(outcome.Progressing("Job %s is starting", p.Start.GetName()))
 	}
 	return err
+}
+
+// protects says why a nested resource, such as the database, must not change now.
+func (p *planner) protects(o *object.Object) string {
+	applied := p.Applied[object.KeyOf(o)]
+	if applied == nil || Hash(applied) == Hash(o) || object.Annotation(o, object.SpecPathAnnotation) == "" {
+		return ""
+	}
+	for _, run := range p.Runs {
+		if run.Commits != "" && !run.Over() {
+			return fmt.Sprintf("the change to %s waits for the end of Job %s", object.KeyOf(o), run.Name)
+		}
+	}
+	return ""
 }
 
 func (p *planner) lastWords(name string) string {

@@ -6,6 +6,7 @@
 package waves
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -80,7 +81,11 @@ func Next(in Input) (Plan, error) {
 	}
 	p.tidyJobs()
 
-	open := true
+	// The Job of a cancelled upgrade may start at any moment, so nothing moves until it is gone.
+	open := !slices.ContainsFunc(p.Runs, func(run Run) bool { return run.Commits != "" && !run.Over() && run.Commits != p.Transition.To })
+	if !open {
+		p.report(p.busy())
+	}
 	for _, number := range slices.Sorted(maps.Keys(p.waves)) {
 		if !open {
 			p.hold(p.waves[number])
@@ -142,27 +147,12 @@ func (p *planner) advance(number int) (bool, error) {
 	w := p.waves[number]
 	applied := p.apply(number)
 
-	var hashes []string
-	serving := true
+	complete := applied
 	for _, o := range w.objects {
-		hashes = append(hashes, Hash(o))
-		if key := object.KeyOf(o); Hash(p.Applied[key]) == Hash(o) {
-			health := p.Health[key]
-			p.report(health.Outcome)
-			serving = serving && (health.Outcome.IsDone() || health.Serving)
-		}
+		complete = p.passes(o) && complete
 	}
-	// A sick part must not freeze the rest: outside an upgrade, a wave that was once complete as it is holds nothing.
-	digest := object.Digest(hashes)
-	unchanged := p.Ledger.Waves[number] == digest && p.Transition.Type == transition.Steady
-	if p.Ledger.Waves[number] != digest {
-		delete(p.Ledger.Waves, number)
-	}
-	if !applied || (!serving && !unchanged) {
+	if !complete {
 		return false, nil
-	}
-	if len(hashes) > 0 {
-		p.Ledger.Waves[number] = digest
 	}
 	for _, j := range w.jobs {
 		if j.due(p.Ledger) {
@@ -172,12 +162,34 @@ func (p *planner) advance(number int) (bool, error) {
 	return true, nil
 }
 
+// passes reports whether an object lets the next wave go ahead. A sick part must not freeze the rest, but a migration
+// must not begin on a database that is about to restart.
+func (p *planner) passes(o *object.Object) bool {
+	key := object.KeyOf(o)
+	unchanged := p.Ledger.Sound[key.String()] == Hash(o)
+	if Hash(p.Applied[key]) != Hash(o) {
+		delete(p.Ledger.Sound, key.String())
+		return false
+	}
+	health, steady := p.Health[key], p.Transition.Type == transition.Steady
+	p.report(health.Outcome)
+	switch reason := health.Outcome.Reason; {
+	case health.Outcome.IsDone():
+		p.Ledger.Sound[key.String()] = Hash(o)
+		return true
+	case unchanged:
+		return steady || health.Serving
+	default:
+		return health.Serving && reason != outcome.ConfigurationInvalid && (steady || reason != outcome.InProgress)
+	}
+}
+
 // apply puts a wave's objects into the manifest, and reports whether they were all there already.
 func (p *planner) apply(number int) bool {
 	applied := true
 	for _, o := range p.waves[number].objects {
 		key := object.KeyOf(o)
-		if reason := p.Holds[key]; reason != "" {
+		if reason := cmp.Or(p.Holds[key], p.protects(o)); reason != "" {
 			p.report(outcome.Waiting("%s", reason))
 			p.scale(key)
 			applied = false
@@ -246,7 +258,13 @@ func (p *planner) prune() {
 	}
 	if p.Complete {
 		p.Ledger.Installed, p.Ledger.Committed = p.Transition.To, ""
-		maps.DeleteFunc(p.Ledger.Waves, func(number int, _ string) bool { return p.waves[number] == nil })
+		sound := map[string]string{}
+		for key := range p.Manifest {
+			if hash, known := p.Ledger.Sound[key.String()]; known {
+				sound[key.String()] = hash
+			}
+		}
+		p.Ledger.Sound = sound
 	}
 }
 

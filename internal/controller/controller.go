@@ -48,6 +48,8 @@ type Shared struct {
 	Client client.Client
 	Status status.Writer
 	Hub    *watch.Hub
+	// Namespaces is empty for all.
+	Namespaces []string
 }
 
 type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
@@ -80,12 +82,33 @@ func Add(mgr manager.Manager, shared Shared, kind *catalog.Kind, logic Logic) er
 		Named(strings.ToLower(kind.Name)).
 		For(resource, builder.WithPredicates(predicate.Or(
 			predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}, predicate.LabelChangedPredicate{}))).
-		WatchesRawSource(source.Func(func(_ context.Context, q queue) error { r.queue = q; return nil })).
+		WatchesRawSource(source.Func(r.start)).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: workers,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond, time.Minute),
 		}).
 		Complete(r)
+}
+
+// start queues the resources that have Jobs. One that went while no operator ran has left our finalizer on them, and
+// no event will tell of it.
+func (r *reconciler) start(ctx context.Context, q queue) error {
+	r.queue = q
+	namespaces := r.Namespaces
+	if len(namespaces) == 0 {
+		namespaces = []string{metav1.NamespaceAll}
+	}
+	for _, namespace := range namespaces {
+		jobs := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "batch/v1", Kind: "JobList"}}
+		ofKind := client.MatchingLabels{object.ParentGroupLabel: r.kind.Group, object.ParentPluralLabel: r.kind.Plural}
+		if err := r.Client.List(ctx, jobs, client.InNamespace(namespace), ofKind); err != nil {
+			return err
+		}
+		for _, job := range jobs.Items {
+			q.Add(reconcile.Request{NamespacedName: client.ObjectKey{Namespace: job.Namespace, Name: object.ParentOf(&job).Name}})
+		}
+	}
+	return nil
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {

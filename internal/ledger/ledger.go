@@ -30,9 +30,9 @@ type Ledger struct {
 	Committed string `json:"committed,omitempty"`
 	// Jobs has what is known of each Job, by its name in the chart.
 	Jobs map[string]Job `json:"jobs,omitempty"`
-	// Waves has the digest of each wave's objects as they last were when the wave was complete.
-	Waves map[int]string `json:"waves,omitempty"`
-	// Resource is the UID of the resource that Waves is about.
+	// Sound has the hash of each object that has been sound since it last changed.
+	Sound map[string]string `json:"sound,omitempty"`
+	// Resource is the UID of the resource that Sound is about.
 	Resource string `json:"resource,omitempty"`
 	// Irreplaceable names the Secrets that were made once and must not be made again.
 	Irreplaceable []string `json:"irreplaceable,omitempty"`
@@ -42,6 +42,8 @@ type Ledger struct {
 	Purging bool `json:"purging,omitempty"`
 	// PasswordGeneration counts the rotations of the passwords.
 	PasswordGeneration int `json:"passwordGeneration,omitempty"`
+	// Restored has every value of the annotation that names a restored database's release, once it was carried out.
+	Restored []string `json:"restored,omitempty"`
 	// Requests has the value of each one-time annotation as it last was carried out.
 	Requests map[string]string `json:"requests,omitempty"`
 }
@@ -69,8 +71,11 @@ type Failure struct {
 
 // New returns the ledger of a resource of which nothing is known.
 func New() *Ledger {
-	return &Ledger{Format: Format, Jobs: map[string]Job{}, Waves: map[int]string{}, Requests: map[string]string{}}
+	return &Ledger{Format: Format, Jobs: map[string]Job{}, Sound: map[string]string{}, Requests: map[string]string{}}
 }
+
+// Blank reports whether the ledger has never been in use.
+func (l *Ledger) Blank() bool { return l.Resource+l.Installed+l.Committed == "" }
 
 // Name returns the name of a resource's ConfigMap.
 func Name(parent object.Parent) string {

@@ -28,7 +28,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 			"bootstrap": {Runs: 2, Done: "0a1b2c3d4e", Revision: "5f6a7b8c9d"},
 			"expand":    {Runs: 3, Failure: &ledger.Failure{Run: "expand-1122334455", Spec: "6677889900", Count: 3, At: testkit.Noon}},
 		},
-		Waves:         map[int]string{40: "aabbccddee"},
+		Sound:         map[string]string{"Deployment api": "aabbccddee"},
 		Irreplaceable: []string{"credential-keys"},
 		Nested:        []object.Parent{{Group: "infra.yaook.cloud", Plural: "mysqlservices", Name: "db"}},
 		Requests:      map[string]string{"windlass.dev/rotate": "once"},

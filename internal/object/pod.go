@@ -74,6 +74,8 @@ type Reference struct {
 	Optional bool
 	// Volume is the name of the volume that mounts it, or empty for an environment variable.
 	Volume string
+	// Items are the keys that a volume takes, if not all.
+	Items []corev1.KeyToPath
 	// Name points at the name in the pod, so that it can be changed.
 	Name *string
 }
@@ -81,25 +83,25 @@ type Reference struct {
 // References lists the Secrets and ConfigMaps that a pod mounts or takes environment variables from.
 func References(pod *corev1.PodSpec) []Reference {
 	var references []Reference
-	add := func(key func(string) Key, name *string, optional *bool, volume string) {
-		references = append(references, Reference{key(*name), optional != nil && *optional, volume, name})
+	add := func(key func(string) Key, name *string, optional *bool, volume string, items ...corev1.KeyToPath) {
+		references = append(references, Reference{key(*name), optional != nil && *optional, volume, items, name})
 	}
 	for _, volume := range pod.Volumes {
 		if s := volume.Secret; s != nil {
-			add(Secret, &s.SecretName, s.Optional, volume.Name)
+			add(Secret, &s.SecretName, s.Optional, volume.Name, s.Items...)
 		}
 		if c := volume.ConfigMap; c != nil {
-			add(ConfigMap, &c.Name, c.Optional, volume.Name)
+			add(ConfigMap, &c.Name, c.Optional, volume.Name, c.Items...)
 		}
 		if volume.Projected == nil {
 			continue
 		}
 		for _, source := range volume.Projected.Sources {
 			if s := source.Secret; s != nil {
-				add(Secret, &s.Name, s.Optional, volume.Name)
+				add(Secret, &s.Name, s.Optional, volume.Name, s.Items...)
 			}
 			if c := source.ConfigMap; c != nil {
-				add(ConfigMap, &c.Name, c.Optional, volume.Name)
+				add(ConfigMap, &c.Name, c.Optional, volume.Name, c.Items...)
 			}
 		}
 	}

@@ -131,7 +131,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, p *pipeline.Pipeli
 		return err
 	}
 	shared := controller.Shared{
-		Client: direct,
+		Client: direct, Namespaces: options.Namespaces,
 		Status: status.Writer{Client: direct, Events: mgr.GetEventRecorder(name)},
 		Hub:    watch.NewHub(ctx, metadataClient, mgr.GetRESTMapper(), len(options.Namespaces) == 0),
 	}

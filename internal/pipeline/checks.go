@@ -9,7 +9,9 @@ import (
 	"github.com/windlass-operator/windlass/hooks/transition"
 	"github.com/windlass-operator/windlass/hooks/waves"
 	"github.com/windlass-operator/windlass/internal/finding"
+	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/status"
 )
 
 // These faults of a spec show only in what it renders.
@@ -40,6 +42,28 @@ func mainImage(workload *object.Object) string {
 		return ""
 	}
 	return pod.Spec.Containers[0].Image
+}
+
+// checkBlankLedger holds a new ledger against what the namespace shows. Without a ledger, an install would skip the
+// hop guard and the migrations; with a stale annotation, it would skip creating the schema.
+func checkBlankLedger(request Request, snapshot *hooks.Snapshot) finding.List {
+	reported := status.Of(request.Resource).InstalledRelease
+	restored, named := request.Ledger.Installed, len(request.Ledger.Restored) > 0
+	lost := func(at, evidence string) finding.List {
+		return finding.List{finding.Errorf(finding.Dotted(at), "%s, but the ledger in ConfigMap %s is gone", evidence, ledger.Name(object.AsParent(request.Resource))).
+			Fix("Restore it, or name the release that the database holds in the annotation %s.", transition.RestoredAnnotation)}
+	}
+	switch {
+	case !named && reported != "":
+		return lost("status.installedRelease", reported+" was installed")
+	case !named && snapshot.KeysMadeBefore != "":
+		return lost("metadata.name", "Secret "+snapshot.KeysMadeBefore+" is from an earlier install")
+	case restored != "" && reported == "" && snapshot.KeysMissing != "":
+		return finding.List{finding.Errorf(finding.Path{"metadata", "annotations", transition.RestoredAnnotation},
+			"it says that a database of %s is here, but its keys in Secret %s are not", restored, snapshot.KeysMissing).
+			Fix("Restore that Secret first, or remove the annotation for a first install.")}
+	}
+	return nil
 }
 
 // checkMounts refuses an extra volume at a path that the chart uses, which the API server would do only in mid-rollout.

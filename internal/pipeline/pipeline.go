@@ -80,8 +80,9 @@ type Request struct {
 	Store store.Reader
 	// Ledger is changed to match the result.
 	Ledger *ledger.Ledger
-	// Applied is the release as it runs, if there is one.
-	Applied object.Set
+	// Applied is the release as it runs, if there is one, and AppliedValues what it was last given.
+	Applied       object.Set
+	AppliedValues map[string]any
 	// Offline says that Store holds only the user's files: nothing is generated, and nothing counts as missing.
 	Offline bool
 	Now     time.Time
@@ -110,6 +111,7 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 	if kind.Chart == nil {
 		return result, nil
 	}
+	blank := request.Ledger.Blank()
 	decided, refusals := decide(kind.Chart.Releases, request, spec, findings)
 	result.Findings = append(result.Findings, refusals...)
 	if findings.Failed() || decided.Type == transition.Refused {
@@ -125,6 +127,9 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 	result.Attempt = result.Output.Objects
 	found := slices.Concat(result.Snapshot.Findings, result.Output.Findings,
 		checkImagesMove(request, decided, result.Output), checkMounts(spec, result.Output))
+	if blank && !request.Offline {
+		found = append(checkBlankLedger(request, result.Snapshot), found...)
+	}
 	result.Findings = append(result.Findings, found...)
 	if found.Failed() {
 		result.Output, result.Transition.Type = nil, transition.Refused

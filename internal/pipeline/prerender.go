@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/windlass-operator/windlass/hooks/transition"
 	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/finding"
@@ -31,13 +29,6 @@ func decide(releases transition.Releases, request Request, spec map[string]any, 
 		return refused, findings
 	}
 	l := request.Ledger
-	reported, _, _ := unstructured.NestedString(request.Resource.Object, "status", "installedRelease")
-	if reported != "" && !request.Offline && l.Installed+l.Committed+l.Requests[transition.RestoredAnnotation] == "" {
-		// Going on would look like a first install, and skip the hop guard and the migrations.
-		return refused, finding.List{finding.Errorf(finding.Dotted("status.installedRelease"),
-			"%s was installed, but the ledger in ConfigMap %s is gone", reported, ledger.Name(object.AsParent(request.Resource))).
-			Fix("Restore it, or name the release that the database holds in the annotation %s.", transition.RestoredAnnotation)}
-	}
 	return releases.Decide(transition.State{
 		Installed: l.Installed, Committed: l.Committed,
 		Target: target, Allow: object.Annotation(request.Resource, transition.AllowAnnotation),
@@ -47,15 +38,12 @@ func decide(releases transition.Releases, request Request, spec map[string]any, 
 // RestoreRequested reports whether a person has named the database's release, and the ledger does not show it yet.
 func RestoreRequested(resource *object.Object, l *ledger.Ledger) bool {
 	value := object.Annotation(resource, transition.RestoredAnnotation)
-	return value != "" && value != l.Requests[transition.RestoredAnnotation]
+	return value != "" && !slices.Contains(l.Restored, value)
 }
 
 // takeRestoredRelease believes a person about what the database holds, and forgets every Job that ran on the old one.
 func takeRestoredRelease(releases transition.Releases, request Request) finding.List {
 	l, value := request.Ledger, object.Annotation(request.Resource, transition.RestoredAnnotation)
-	if value == "" && l.Installed != "" {
-		delete(l.Requests, transition.RestoredAnnotation)
-	}
 	if !RestoreRequested(request.Resource, l) {
 		return nil
 	}
@@ -63,8 +51,8 @@ func takeRestoredRelease(releases transition.Releases, request Request) finding.
 	if findings.Failed() {
 		return findings
 	}
-	l.Installed, l.Committed, l.Requests[transition.RestoredAnnotation] = release, "", value
-	clear(l.Waves)
+	l.Installed, l.Committed, l.Restored = release, "", append(l.Restored, value)
+	clear(l.Sound)
 	for name, job := range l.Jobs {
 		l.Jobs[name] = ledger.Job{Runs: job.Runs}
 	}
@@ -74,6 +62,9 @@ func takeRestoredRelease(releases transition.Releases, request Request) finding.
 // values returns the spec, and under one reserved key what the operator adds.
 func (p *Pipeline) values(spec map[string]any, request Request, t transition.Transition) map[string]any {
 	values := maps.Clone(spec)
+	if target := spec["targetRelease"]; target != t.To && request.AppliedValues != nil {
+		keepImages(values, request.AppliedValues, 2)
+	}
 	values["windlass"] = map[string]any{
 		"name":               request.Resource.GetName(),
 		"release":            t.To,
@@ -95,6 +86,24 @@ func (o Options) Deployed(values map[string]any) Options {
 		o.NamespaceTerm, _ = added["namespaceTerm"].(bool)
 	}
 	return o
+}
+
+// keepImages takes the workloads' own images from the applied values. It is for a spec that has moved on to another
+// release, whose images must not run before the one in progress has finished.
+func keepImages(values, applied map[string]any, depth int) {
+	if _, isSection := values["image"].(map[string]any); !isSection {
+		if delete(values, "image"); applied["image"] != nil {
+			values["image"] = applied["image"]
+		}
+	}
+	for name, value := range values {
+		if block, isBlock := value.(map[string]any); isBlock && depth > 1 {
+			before, _ := applied[name].(map[string]any)
+			block = maps.Clone(block)
+			keepImages(block, before, depth-1)
+			values[name] = block
+		}
+	}
 }
 
 // checkConfigAlone adds the findings on the config files of a resource that is refused for another reason, so that a

@@ -82,7 +82,7 @@ func (p Previewer) preview(ctx context.Context, r *Resource, from store.Reader) 
 		p.Pipeline = p.AsDeployed(before.values)
 	}
 	request := pipeline.Request{
-		Resource: r.Object, Store: from, Ledger: before.ledger.Ledger, Applied: before.applied,
+		Resource: r.Object, Store: from, Ledger: before.ledger.Ledger, Applied: before.applied, AppliedValues: before.values,
 		Offline: before.offline, Now: time.Now(),
 	}
 	result, err := p.Pipeline.Run(ctx, request)

@@ -38,7 +38,7 @@ func (r *Release) reconcile(ctx context.Context, chartValues map[string]any, man
 		reconciler.WithEventRecorder(&record.FakeRecorder{}),
 		reconciler.WithActionClientGetter(helmclient.ActionClientGetterFunc(
 			func(context.Context, client.Object) (helmclient.ActionInterface, error) {
-				return plannedActions{r.actions, r, manifest}, nil
+				return plannedActions{r.actions, r, manifest, object.Digest(manifest, chartValues)}, nil
 			})),
 		reconciler.WithValueTranslator(values.TranslatorFunc(func(context.Context, *object.Object) (chartutil.Values, error) {
 			return chartValues, nil
@@ -84,6 +84,7 @@ type plannedActions struct {
 	helmclient.ActionInterface
 	release  *Release
 	manifest string
+	digest   string
 }
 
 func (a plannedActions) Run(*bytes.Buffer) (*bytes.Buffer, error) {
@@ -91,7 +92,7 @@ func (a plannedActions) Run(*bytes.Buffer) (*bytes.Buffer, error) {
 }
 
 func (a plannedActions) labels() map[string]string {
-	return map[string]string{manifestLabel: object.Digest(a.manifest)}
+	return map[string]string{contentLabel: a.digest}
 }
 
 func (a plannedActions) Get(string, ...helmclient.GetOption) (*helmrelease.Release, error) {
@@ -119,7 +120,8 @@ func (a plannedActions) Upgrade(_, namespace string, c *chart.Chart, v map[strin
 		}
 	}
 	if asked.DryRun {
-		return &helmrelease.Release{Manifest: a.manifest}, nil
+		// The library asks only to compare manifests, and Apply has found that a revision is due.
+		return &helmrelease.Release{Manifest: a.digest}, nil
 	}
 	options = append(options, helmclient.WithUpgradePostRenderer(a), func(upgrade *action.Upgrade) error {
 		upgrade.DisableOpenAPIValidation, upgrade.Labels = true, a.labels()

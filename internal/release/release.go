@@ -29,8 +29,8 @@ import (
 // Finalizer is the one that the library puts on a resource.
 const Finalizer = "uninstall-helm-release"
 
-// manifestLabel on a revision is the digest of the manifest that it tried to apply.
-const manifestLabel = "windlass.dev/manifest"
+// contentLabel on a revision is the digest of the manifest and the values that it tried to apply.
+const contentLabel = "windlass.dev/content"
 
 // Helm opens releases.
 type Helm struct {
@@ -97,13 +97,15 @@ func (r *Release) name() string { return pipeline.ReleaseName(r.resource) }
 // Exists reports whether the release has a revision.
 func (r *Release) Exists() bool { return len(r.history) > 0 }
 
-// Apply makes a revision with the manifest, unless the release holds it already. It reports whether it made one.
+// Apply makes a revision, unless the release has this manifest and these values already. Values count too, as some
+// shape only what stands outside the release. It reports whether it made one.
 func (r *Release) Apply(ctx context.Context, values map[string]any, manifest object.Set) (bool, error) {
 	text, err := r.format(manifest)
 	if err != nil {
 		return false, err
 	}
-	current := r.Exists() && r.history[0].Info.Status == helmrelease.StatusDeployed && r.history[0].Manifest == text
+	current := r.Exists() && r.history[0].Info.Status == helmrelease.StatusDeployed && r.history[0].Manifest == text &&
+		r.history[0].Labels[contentLabel] == object.Digest(text, values)
 	if current && slices.Contains(r.resource.GetFinalizers(), Finalizer) {
 		return false, nil
 	}
@@ -117,7 +119,7 @@ type Failure struct {
 }
 
 // Failure returns how the last tries of this very manifest went wrong, or nil. Each try costs a revision.
-func (r *Release) Failure(manifest object.Set) *Failure {
+func (r *Release) Failure(values map[string]any, manifest object.Set) *Failure {
 	text, err := r.format(manifest)
 	if err != nil {
 		return nil
@@ -125,7 +127,7 @@ func (r *Release) Failure(manifest object.Set) *Failure {
 	failures := 0
 	for _, revision := range r.history {
 		if revision.Info.Status != helmrelease.StatusFailed || revision.Info.Description == interrupted ||
-			revision.Labels[manifestLabel] != object.Digest(text) {
+			revision.Labels[contentLabel] != object.Digest(text, values) {
 			break
 		}
 		failures++

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	certutil "k8s.io/client-go/util/cert"
 
 	"github.com/windlass-operator/windlass/internal/status"
 	"github.com/windlass-operator/windlass/internal/testenv"
@@ -154,4 +155,31 @@ stringData: {tls.crt: issued, tls.key: issued}`)
 	site.StartOperator()
 	site.Delete("mysqlservice/b")
 	site.WaitGone("mysqlservice/b")
+}
+
+func TestInvalidSpecKeepsTheLastGoodValues(t *testing.T) {
+	site := withKeystone(t)
+	ca, _, err := certutil.GenerateSelfSignedCertKey("ldap.example.org", nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const bundle = "configmap/keystone-ca-certificates"
+	site.Patch(keystone, fmt.Sprintf(`spec: {caCertificates: [%q]}`, ca))
+	site.WaitReady(keystone)
+	before := site.Versions(bundle)
+
+	site.Patch(keystone, `spec: {keyRotationSchedule: typo}`)
+	site.WaitFor(keystone, status.InvalidConfiguration)
+	if !maps.Equal(before, site.Versions(bundle)) {
+		t.Error("the trust bundle was changed")
+	}
+}
+
+func TestDeadCacheHoldsNoEditBack(t *testing.T) {
+	site := withKeystone(t)
+	site.Pods.SetFate(func(pod testenv.Pod) testenv.Fate { return testenv.Fate{Stalls: pod.Component == "memcached"} })
+	site.WaitFor(keystone, status.Updating, "keystone-keystone-memcached: 1 of 1 pods are updated, 0 available")
+	site.Patch(keystone, `spec: {keystoneConfig: {cache: {enabled: false}}}`)
+	site.Eventually("the API has the edit", func() bool { return strings.Contains(mountedConfig(t, site), "enabled = false") })
+	site.Eventually("Keystone says that it serves", func() bool { return site.Status(keystone).Is(status.Available) })
 }

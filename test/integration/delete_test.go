@@ -71,3 +71,26 @@ func TestLostCredentialKeysAreNotMadeAnew(t *testing.T) {
 		t.Errorf("the empty Secret got %d keys", len(keys))
 	}
 }
+
+func TestKeysWithoutTheirLedgerAreNotAFirstInstall(t *testing.T) {
+	site := withKeystone(t)
+	site.Delete(keystone)
+	site.WaitGone(keystone)
+	site.Delete("configmap/windlass-keystonedeployment-keystone")
+	site.Apply(strings.Replace(keystoneManifest, "2025.1", "2026.2", 1))
+	site.WaitFor(keystone, status.InvalidConfiguration, "Secret keystone-credential-keys is from an earlier install")
+	wantJobs(t, site)
+}
+
+func TestJobOfAResourceThatWentUnseenIsLetGo(t *testing.T) {
+	t.Parallel()
+	site := cluster.NewSite(t)
+	site.Pods.SetFate(fateOf("keystone-db-sync", testenv.Fate{Stalls: true}))
+	site.Apply(keystoneManifest)
+	site.Eventually("the Job runs", func() bool { return len(site.Pods.Jobs()) == 1 })
+	site.KillOperator()
+	site.Patch(keystone, `metadata: {finalizers: null}`)
+	site.Delete(keystone)
+	site.StartOperator()
+	site.Eventually("the Job is gone", func() bool { return len(site.List("job")) == 0 })
+}

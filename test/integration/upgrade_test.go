@@ -230,3 +230,73 @@ func TestLostLedgerIsNotAFirstInstall(t *testing.T) {
 	site.WaitReady(keystone)
 	wantJobs(t, site, installJobs[1:]...)
 }
+
+func TestRevertInMidUpgradeBringsNoOldImageBack(t *testing.T) {
+	site := withKeystone(t)
+	site.Pods.SetFate(fateOf("keystone-db-upgrade-pre", testenv.Fate{Stalls: true}))
+	site.Patch(keystone, `spec: {targetRelease: "2026.1", api: {image: "ours/keystone:new"}}`)
+	site.Eventually("the migration runs", func() bool { return slices.Contains(site.Pods.Jobs(), "keystone-db-upgrade-pre") })
+
+	site.Patch(keystone, `spec: {targetRelease: "2025.1", api: {image: "ours/keystone:old"}}`)
+	site.WaitFor(keystone, status.InvalidConfiguration, "has begun and goes on")
+	site.Pods.SetFate(nil)
+	site.Eventually("the upgrade has finished", func() bool { return site.Status(keystone).InstalledRelease == "2026.1" })
+	if slices.ContainsFunc(site.Pods.Started(), func(pod testenv.Started) bool { return pod.Image == "ours/keystone:old" }) {
+		t.Error("the old image ran on the new schema")
+	}
+}
+
+func TestDatabaseDoesNotRestartUnderAMigration(t *testing.T) {
+	site := withKeystone(t)
+	site.Pods.SetFate(fateOf("keystone-db-upgrade-pre", testenv.Fate{Stalls: true}))
+	site.Patch(keystone, upgrade)
+	site.Eventually("the migration runs", func() bool { return slices.Contains(site.Pods.Jobs(), "keystone-db-upgrade-pre") })
+
+	site.Patch(keystone, `spec: {database: {priorityClassName: system-cluster-critical}}`)
+	site.WaitFor(keystone, status.WaitingForDependency, "the change to MySQLService keystone-keystone waits for the end of Job")
+	if site.Field(database, "spec", "priorityClassName") != "" {
+		t.Fatal("the database was changed")
+	}
+	site.Pods.SetFate(nil)
+	site.WaitReady(keystone)
+	wantJobs(t, site, upgradeJobs...)
+}
+
+func TestInvalidDatabaseSpecStopsAnUpgrade(t *testing.T) {
+	site := withKeystone(t)
+	site.Patch(keystone, `spec: {targetRelease: "2026.1", database: {storageSize: 1Gi}}`)
+	site.WaitFor(keystone, status.InvalidConfiguration, "spec.database.storageSize")
+	site.Patch(keystone, `spec: {targetRelease: "2025.1", database: {storageSize: null}}`)
+	site.WaitReady(keystone)
+	wantJobs(t, site)
+}
+
+func TestInstallWhoseJobNeverStartedCanChangeItsRelease(t *testing.T) {
+	t.Parallel()
+	site := cluster.NewSite(t)
+	site.Pods.SetFate(func(pod testenv.Pod) testenv.Fate { return testenv.Fate{NoImage: pod.Image == newImage} })
+	site.Apply(strings.Replace(keystoneManifest, "2025.1", "2026.1", 1))
+	site.WaitFor(keystone, status.WaitingForDependency, "cannot be pulled")
+	site.Apply(keystoneManifest)
+	site.WaitReady(keystone)
+	wantJobs(t, site)
+}
+
+func TestStaleRestoreAnnotationIsNotBelieved(t *testing.T) {
+	t.Parallel()
+	site := cluster.NewSite(t)
+	const named, unnamed = `metadata: {annotations: {windlass.dev/database-release: "2025.1"}}`, `metadata: {annotations: {windlass.dev/database-release: null}}`
+	site.Apply(strings.Replace(keystoneManifest, "name: keystone", `name: keystone, annotations: {windlass.dev/database-release: "2025.1"}`, 1))
+	site.WaitFor(keystone, status.InvalidConfiguration, "its keys in Secret keystone-credential-keys are not")
+	site.Patch(keystone, unnamed)
+	site.WaitReady(keystone)
+	wantJobs(t, site)
+
+	site.Patch(keystone, named)
+	site.Eventually("it has been carried out", func() bool { return len(site.Pods.Jobs()) > len(installJobs) })
+	site.Patch(keystone, unnamed)
+	site.Patch(keystone, upgrade)
+	site.WaitReady(keystone)
+	site.Patch(keystone, `{metadata: {annotations: {windlass.dev/database-release: "2025.1"}}, spec: {targetRelease: "2025.1"}}`)
+	site.WaitFor(keystone, status.InvalidConfiguration, "downgrade")
+}

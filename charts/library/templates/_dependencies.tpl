@@ -49,7 +49,7 @@ timeoutClient: {{ .Values.database.timeoutClient | int }}
 apiVersion: infra.yaook.cloud/v1
 kind: MemcachedService
 {{ include "library.metadata" (dict "root" . "name" (include "library.dependencyName" .) "component" "memcached"
-     "asks" (dict "spec-path" "spec.memcached")) }}
+     "asks" (dict "spec-path" "spec.memcached" "dispensable" true)) }}
 spec:
   {{- merge (pick .Values.AsMap "images" "imagePullSecrets") .Values.memcached | toYaml | nindent 2 }}
 {{- end }}

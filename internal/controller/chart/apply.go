@@ -19,7 +19,10 @@ import (
 )
 
 func (p *pass) request() pipeline.Request {
-	return pipeline.Request{Resource: p.Resource, Store: p.Store, Ledger: p.ledger.Ledger, Applied: p.release.Applied, Now: p.Now}
+	return pipeline.Request{
+		Resource: p.Resource, Store: p.Store, Ledger: p.ledger.Ledger, Now: p.Now,
+		Applied: p.release.Applied, AppliedValues: p.release.Values,
+	}
 }
 
 // render runs the pipeline. For a spec that is refused it goes no further, but what runs still gets new certificates.
@@ -42,6 +45,21 @@ func (p *pass) render(ctx context.Context) (outcome.Outcome, error) {
 	return p.refusal, err
 }
 
+// adoptLedger makes the ledger this resource's. A new one is saved before any key, so keys without it mean that it was
+// lost.
+func (p *pass) adoptLedger(ctx context.Context) error {
+	if uid := string(p.Resource.GetUID()); p.ledger.Resource != uid {
+		p.ledger.Resource = uid
+		clear(p.ledger.Sound)
+	}
+	if p.ledger.Found {
+		return nil
+	}
+	// New passwords need no rotation.
+	p.takeRotationRequest()
+	return p.saveLedger(ctx)
+}
+
 func (p *pass) storeCredentials(ctx context.Context) error {
 	snapshot := p.result.Snapshot
 	p.Sensitive = snapshot.Sensitive
@@ -55,17 +73,7 @@ func (p *pass) storeCredentials(ctx context.Context) error {
 
 // planWaves decides the next step, and writes that down before any of it is done.
 func (p *pass) planWaves(ctx context.Context) (err error) {
-	if !p.ledger.Found {
-		// New passwords need no rotation.
-		p.takeRotationRequest()
-	}
-	if uid := string(p.Resource.GetUID()); p.ledger.Resource != uid {
-		p.ledger.Resource = uid
-		clear(p.ledger.Waves)
-	}
 	p.noteNested()
-	committed := p.ledger.Committed
-
 	in := p.result.Waves(p.request())
 	in.Health, in.Runs, in.Leftover = p.health, p.runs, p.inspector.Leftover(in.Applied, in.Desired)
 	if p.plan, err = waves.Next(in); err != nil {
@@ -79,7 +87,7 @@ func (p *pass) planWaves(ctx context.Context) (err error) {
 	switch t := p.result.Transition; {
 	case p.plan.Complete && t.Type != transition.Steady:
 		p.Did(ctx, "Installed", "release %s is installed", t.To)
-	case p.ledger.Committed != committed && t.Type == transition.Upgrade:
+	case p.ledger.Committed != p.committed && t.Type == transition.Upgrade:
 		p.Did(ctx, "UpgradeCommitted", "the upgrade from %s to %s has begun and can no longer be cancelled", t.From, t.To)
 	}
 	return nil
@@ -103,7 +111,7 @@ func (p *pass) saveLedger(ctx context.Context) error {
 }
 
 func (p *pass) applyManifest(ctx context.Context) (outcome.Outcome, error) {
-	if failure := p.release.Failure(p.plan.Manifest); failure != nil && p.Now.Before(failure.RetryAt) {
+	if failure := p.release.Failure(p.result.Values, p.plan.Manifest); failure != nil && p.Now.Before(failure.RetryAt) {
 		p.Alarm.Set(failure.RetryAt)
 		return outcome.Blocked(outcome.ApplyFailed, "the cluster refused the change, which is tried again at %s: %s",
 			failure.RetryAt.UTC().Format(time.RFC3339), failure.Message), nil

@@ -33,11 +33,13 @@ type pass struct {
 	release    *release.Release
 	unrepaired map[object.Key]error
 	ledger     *ledger.Stored
-	inspector  *rollout.Inspector
-	jobs       map[string]*batchv1.Job
-	runs       []waves.Run
-	health     map[object.Key]waves.Health
-	result     *pipeline.Result
+	// committed is what the ledger had before this pass.
+	committed string
+	inspector *rollout.Inspector
+	jobs      map[string]*batchv1.Job
+	runs      []waves.Run
+	health    map[object.Key]waves.Health
+	result    *pipeline.Result
 	// refusal is of a next release, which does not stop the one in progress.
 	refusal outcome.Outcome
 	plan    waves.Plan
@@ -54,6 +56,7 @@ func (l Logic) Converge(ctx context.Context, frame *controller.Pass) (outcome.Ou
 		controller.Always(p.checkHealth),
 		p.awaitJobsBeforeRestore,
 		p.render,
+		controller.Always(p.adoptLedger),
 		controller.Always(p.storeCredentials),
 		controller.Always(p.planWaves),
 		p.applyManifest,

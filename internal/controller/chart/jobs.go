@@ -59,16 +59,10 @@ func (p *pass) recordJobs(ctx context.Context) (err error) {
 	if p.ledger, err = ledger.Load(ctx, p.Store, p.Parent()); err != nil {
 		return err
 	}
+	p.committed = p.ledger.Committed
 	for _, run := range p.runs {
-		if p.ledger.Found && run.Record(p.ledger.Ledger) {
-			if err := p.ledger.Save(ctx, p.Store); err != nil {
-				return err
-			}
-			result := map[waves.RunState]string{
-				waves.NotStarted: "Deleted", waves.Running: "Deleted", waves.Succeeded: "Succeeded", waves.Failed: "Failed",
-			}[run.State]
-			jobRuns.WithLabelValues(p.Kind.Name, run.Job, result).Inc()
-			p.Did(ctx, "Job"+result, "Job %s has ended: %s", run.Name, result)
+		if err := p.record(ctx, run); err != nil {
+			return err
 		}
 		if run.Open && run.Over() {
 			if err := p.letGo(ctx, run.Name); err != nil {
@@ -76,6 +70,22 @@ func (p *pass) recordJobs(ctx context.Context) (err error) {
 			}
 		}
 	}
+	return nil
+}
+
+func (p *pass) record(ctx context.Context, run waves.Run) error {
+	if !p.ledger.Found {
+		return nil
+	}
+	ended := run.Record(p.ledger.Ledger)
+	if err := p.ledger.Save(ctx, p.Store); err != nil || !ended {
+		return err
+	}
+	result := map[waves.RunState]string{
+		waves.NotStarted: "Deleted", waves.Running: "Deleted", waves.Succeeded: "Succeeded", waves.Failed: "Failed",
+	}[run.State]
+	jobRuns.WithLabelValues(p.Kind.Name, run.Job, result).Inc()
+	p.Did(ctx, "Job"+result, "Job %s has ended: %s", run.Name, result)
 	return nil
 }
 

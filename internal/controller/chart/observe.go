@@ -2,6 +2,7 @@ package chart
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/windlass-operator/windlass/hooks/waves"
@@ -11,7 +12,11 @@ import (
 	"github.com/windlass-operator/windlass/internal/status"
 )
 
-const repairRetry = 10 * time.Second
+const (
+	repairRetry = 10 * time.Second
+	// dispensableAnnotation on a nested resource says that its parent serves without it.
+	dispensableAnnotation = "windlass.dev/dispensable"
+)
 
 func (p *pass) openRelease(ctx context.Context) (err error) {
 	if p.release, err = p.Helm.Open(ctx, p.Kind, p.Resource); err != nil {
@@ -39,7 +44,7 @@ func (p *pass) repairDrift(ctx context.Context) error {
 
 func (p *pass) checkHealth(ctx context.Context) error {
 	p.health = map[object.Key]waves.Health{}
-	p.Report.Available = p.ledger.Installed != "" && len(p.release.Applied) > 0
+	p.Report.Available = p.ledger.Installed != "" && slices.ContainsFunc(p.release.Applied.Sorted(), object.IsWorkload)
 	for key := range p.release.Applied {
 		var health waves.Health
 		var err error
@@ -55,7 +60,7 @@ func (p *pass) checkHealth(ctx context.Context) error {
 			health = rollout.Nested(live)
 			// One that is new, such as the next login, serves nobody yet.
 			nested := status.Of(live)
-			p.Report.Available = p.Report.Available && (nested.Is(status.Available) || nested.Phase == "")
+			p.Report.Available = p.Report.Available && (nested.Is(status.Available) || nested.Phase == "" || object.Annotation(live, dispensableAnnotation) != "")
 		}
 		if err != nil {
 			return err

@@ -16,6 +16,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/mariadb"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/status"
 	"github.com/windlass-operator/windlass/internal/store"
 )
 
@@ -60,7 +61,9 @@ type pass struct {
 func (l Logic) Converge(ctx context.Context, frame *controller.Pass) (outcome.Outcome, error) {
 	p := &pass{Logic: l, Pass: frame}
 	result, err := controller.Run(ctx, p.checkSpec, p.readPassword, p.dropOldLogin, controller.Always(p.claimLogin), p.ensureLogin)
-	p.Report.Available = result.IsDone() && err == nil
+	// A login that was made goes on working while the operator cannot check it.
+	unchanged := status.Of(p.Resource).ObservedGeneration == p.Resource.GetGeneration()
+	p.Report.Available = (result.IsDone() && err == nil) || (p.Report.Available && unchanged)
 	return result, err
 }
 
