@@ -54,7 +54,7 @@ func TestAUsersSecretIsAdoptedAndAnothersIsNot(t *testing.T) {
 	r.Gather(t, Gather, admin(0))
 	secret := stored(t, r, "admin")
 	testkit.Equal(t, "data", secret.Data, map[string][]byte{"password": []byte("mine"), "user": []byte("root")})
-	testkit.Equal(t, "kept, and owners", []any{secret.Labels[object.KeptLabel], len(secret.OwnerReferences)}, []any{"true", 0})
+	testkit.Equal(t, "kept, and owners", []any{secret.Labels[object.KeptLabel], len(secret.OwnerReferences)}, []any{"true", 1})
 
 	_, snapshot := namespace.Widget(t, "b").Gather(t, Gather, admin(1))
 	testkit.Says(t, snapshot.Unresolved, "Secret admin cannot be used: it belongs to widgets/a")

@@ -23,6 +23,14 @@ func statefulSet(class, size string) string {
   volumeClaimTemplates: [{metadata: {name: data}, ` + claimSpec(class, size) + "}]}}\n---\n"
 }
 
+func TestAPendingClaimWithNoClassGetsOne(t *testing.T) {
+	r := testkit.NewNamespace(t, `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data-db-0, labels: {app: db}},
+  status: {phase: Pending}, `+claimSpec("null", "2Gi")+"}").Widget(t, "a")
+	r.Gather(t, Gather, statefulSet("chosen", "2Gi"))
+	claim := testkit.As[corev1.PersistentVolumeClaim](t, r.Objects[object.Key{Kind: "PersistentVolumeClaim", Name: "data-db-0"}])
+	testkit.Equal(t, "class", *claim.Spec.StorageClassName, "chosen")
+}
+
 func TestAClaimOf2Gi(t *testing.T) {
 	for name, tc := range map[string]struct{ has, class, size, want, says string }{
 		"stays":       {"elastic", "elastic", "2048Mi", "2Gi", ""},
@@ -31,7 +39,8 @@ func TestAClaimOf2Gi(t *testing.T) {
 		"cannot shrink": {"elastic", "elastic", "1Gi", "2Gi",
 			"spec.storageSize: claim data-db-0 has 2Gi, and a volume cannot shrink to 1Gi. Give at least 2Gi."},
 		"cannot move": {"rigid", "elastic", "2Gi", "2Gi",
-			"spec.storageClassName: claim data-db-0 has the class rigid, and a volume cannot change its class. Set it back to rigid."},
+			"spec.storageClassName: claim data-db-0 has the class rigid, and a volume cannot change its class. Set it back to rigid. " +
+				"If there is no data yet, delete and purge the resource instead."},
 	} {
 		r := testkit.NewNamespace(t, statefulSet(tc.has, "2Gi")+`
 {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: elastic}, allowVolumeExpansion: true}

@@ -22,7 +22,9 @@ type simulation struct {
 	// succeeded has "job release" for each run that did, and registered the image of register's last good run.
 	succeeded  map[string]bool
 	registered string
-	images     map[string]string
+	// begun is the newest release for which a schema Job has started.
+	begun  string
+	images map[string]string
 	// pods has the images that each workload's pods may still run, oldest first.
 	pods map[string][]string
 }
@@ -94,7 +96,9 @@ func (s *simulation) step(rough bool) {
 			s.advanceRun(run, goesWell())
 		}
 	}
-	if !s.decide() {
+	decided := s.decide()
+	s.require(s.begun == "" || s.begun == s.Ledger.Committed || s.begun <= s.Ledger.Installed, "%s has begun, and is not committed", s.begun)
+	if !decided {
 		return
 	}
 	whole := true
@@ -108,7 +112,7 @@ func (s *simulation) step(rough bool) {
 
 func (s *simulation) advanceRun(run *Run, well bool) {
 	if run.State == NotStarted {
-		run.State = Running
+		run.State, s.begun = Running, max(s.begun, run.Commits)
 		return
 	}
 	run.State, run.FinishedAt = Failed, s.Now
@@ -164,7 +168,7 @@ func (s *simulation) checkStart() {
 		return
 	}
 	s.require(!s.succeeded[run.Job+" "+release], "%s runs twice for %s", run.Job, release)
-	s.require(s.Ledger.Committed == release && s.Transition.Type != transition.Steady, "%s starts before the commit", run.Job)
+	s.require(s.Transition.Type != transition.Steady, "%s starts outside a transition", run.Job)
 	switch run.Job {
 	case "expand":
 		s.require(s.succeeded["check "+release], "expand starts with no preflight")
