@@ -147,7 +147,7 @@ spec:
   api: {replicas: 3}
   jobs: {tolerations: [{key: new, operator: Exists}]}
   images: {"keystone:2026.1": "mirror/keystone:fixed"}`)
-	site.WaitFor(keystone, status.Updating, "Job keystone-db-upgrade-pre-", "is running")
+	site.WaitFor(keystone, status.WaitingForDependency, "waits for the end of Job keystone-db-upgrade-pre-")
 	site.Eventually("replicas pass the hold", func() bool { return site.Field(api, "spec", "replicas") == "3" })
 	if warnings := site.Status(keystone).Warnings; apiImage(t, site) != oldImage || len(warnings) != 1 || !strings.Contains(warnings[0], "2026.2 waits") {
 		t.Fatalf("the API is on %s, and the warnings are %q", apiImage(t, site), warnings)
