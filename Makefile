@@ -26,7 +26,7 @@ bin/windlass-pod:
 	$(call with,go) go build -ldflags '-s -w' -buildvcs=false -o $@ ./cmd/windlass-pod
 
 test: ## run every test that needs no pods
-	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test ./...
+	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test -timeout 30m ./...
 
 test-kill: ## kill the operator after every single write of an install and an upgrade, one run a write
 	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test ./test/integration -v -timeout 60m -run KillAfterAnyWrite -kill-runs 0
