@@ -84,11 +84,11 @@ func TestCredentialKeysRotateOnlyAfterTheirMigration(t *testing.T) {
 		return snapshot.Revisions["keys"]
 	}
 	keys := []string{"0", "1"}
-	revision := pass(keys...)
+	pass(keys...)
 	for i, next := range [][]string{{"0", "1", "2"}, {"0", "2", "3"}, {"0", "3", "4"}} {
 		object.Annotate(r.Resource, RotateKeysAnnotation, fmt.Sprint(i))
 		r.Now = r.Now.Add(24 * time.Hour)
-		revision = pass(keys...)
+		revision := pass(keys...)
 		r.Ledger.Jobs["migrate"] = ledger.Job{Revision: revision}
 		keys = next
 		testkit.Equal(t, "the Job's revision while pods may have the old keys", pass(keys...), revision)

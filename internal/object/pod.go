@@ -2,6 +2,7 @@ package object
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -82,46 +83,55 @@ type Reference struct {
 
 // References lists the Secrets and ConfigMaps that a pod mounts or takes environment variables from.
 func References(pod *corev1.PodSpec) []Reference {
-	var references []Reference
-	add := func(key func(string) Key, name *string, optional *bool, volume string, items ...corev1.KeyToPath) {
-		references = append(references, Reference{key(*name), optional != nil && *optional, volume, items, name})
-	}
+	var found references
 	for _, volume := range pod.Volumes {
-		if s := volume.Secret; s != nil {
-			add(Secret, &s.SecretName, s.Optional, volume.Name, s.Items...)
+		found.inVolume(volume)
+	}
+	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+		found.inEnvironment(container)
+	}
+	return found
+}
+
+type references []Reference
+
+func (r *references) add(key func(string) Key, name *string, optional *bool, volume string, items []corev1.KeyToPath) {
+	*r = append(*r, Reference{key(*name), optional != nil && *optional, volume, items, name})
+}
+
+func (r *references) inVolume(volume corev1.Volume) {
+	if s := volume.Secret; s != nil {
+		r.add(Secret, &s.SecretName, s.Optional, volume.Name, s.Items)
+	}
+	if c := volume.ConfigMap; c != nil {
+		r.add(ConfigMap, &c.Name, c.Optional, volume.Name, c.Items)
+	}
+	if volume.Projected == nil {
+		return
+	}
+	for _, source := range volume.Projected.Sources {
+		if s := source.Secret; s != nil {
+			r.add(Secret, &s.Name, s.Optional, volume.Name, s.Items)
 		}
-		if c := volume.ConfigMap; c != nil {
-			add(ConfigMap, &c.Name, c.Optional, volume.Name, c.Items...)
-		}
-		if volume.Projected == nil {
-			continue
-		}
-		for _, source := range volume.Projected.Sources {
-			if s := source.Secret; s != nil {
-				add(Secret, &s.Name, s.Optional, volume.Name, s.Items...)
-			}
-			if c := source.ConfigMap; c != nil {
-				add(ConfigMap, &c.Name, c.Optional, volume.Name, c.Items...)
-			}
+		if c := source.ConfigMap; c != nil {
+			r.add(ConfigMap, &c.Name, c.Optional, volume.Name, c.Items)
 		}
 	}
-	for _, containers := range [][]corev1.Container{pod.InitContainers, pod.Containers} {
-		for _, container := range containers {
-			for _, env := range container.Env {
-				if from := env.ValueFrom; from != nil && from.SecretKeyRef != nil {
-					add(Secret, &from.SecretKeyRef.Name, from.SecretKeyRef.Optional, "")
-				} else if from != nil && from.ConfigMapKeyRef != nil {
-					add(ConfigMap, &from.ConfigMapKeyRef.Name, from.ConfigMapKeyRef.Optional, "")
-				}
-			}
-			for _, from := range container.EnvFrom {
-				if from.SecretRef != nil {
-					add(Secret, &from.SecretRef.Name, from.SecretRef.Optional, "")
-				} else if from.ConfigMapRef != nil {
-					add(ConfigMap, &from.ConfigMapRef.Name, from.ConfigMapRef.Optional, "")
-				}
-			}
+}
+
+func (r *references) inEnvironment(container corev1.Container) {
+	for _, env := range container.Env {
+		if from := env.ValueFrom; from != nil && from.SecretKeyRef != nil {
+			r.add(Secret, &from.SecretKeyRef.Name, from.SecretKeyRef.Optional, "", nil)
+		} else if from != nil && from.ConfigMapKeyRef != nil {
+			r.add(ConfigMap, &from.ConfigMapKeyRef.Name, from.ConfigMapKeyRef.Optional, "", nil)
 		}
 	}
-	return references
+	for _, from := range container.EnvFrom {
+		if from.SecretRef != nil {
+			r.add(Secret, &from.SecretRef.Name, from.SecretRef.Optional, "", nil)
+		} else if from.ConfigMapRef != nil {
+			r.add(ConfigMap, &from.ConfigMapRef.Name, from.ConfigMapRef.Optional, "", nil)
+		}
+	}
 }

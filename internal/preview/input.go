@@ -152,7 +152,7 @@ func (p Previewer) take(ctx context.Context, report *Report, document manifest.D
 			finding.Warnf(finding.Path{"kind"}, "this %s cannot be read, so its values were not checked", o.GetKind()).
 				Fix("Put each value in quotes; those under a Secret's data must be base64."),
 		})...)
-		return nil
+		return nil //nolint:nilerr // It has become a warning.
 	}
 	report.data = append(report.data, namespace)
 	return applyData(ctx, report.stores[namespace], o)

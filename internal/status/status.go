@@ -12,7 +12,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/outcome"
 )
 
-// PauseAnnotation, with any value, stops all work on a resource but its deletion.
+// PauseAnnotation stops all work on a resource but its deletion, whatever its value.
 const PauseAnnotation = "state.yaook.cloud/pause"
 
 // The phases.
@@ -124,8 +124,8 @@ func (s Status) after(report Report, generation int64, now time.Time) Status {
 // paused returns s with the Paused condition. The rest stays as it was last seen.
 func (s Status) paused(generation int64, now time.Time) Status {
 	condition := s.condition(Paused, true, outcome.Outcome{Reason: Paused, Message: "the resource has the annotation " + PauseAnnotation}, generation, now)
-	others := slices.DeleteFunc(slices.Clone(s.Conditions), func(c Condition) bool { return c.Type == Paused })
-	s.Conditions = append(others, condition)
+	s.Conditions = slices.DeleteFunc(slices.Clone(s.Conditions), func(c Condition) bool { return c.Type == Paused })
+	s.Conditions = append(s.Conditions, condition)
 	return s
 }
 

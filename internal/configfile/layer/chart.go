@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
 	"cuelang.org/go/cue/errors"
 
 	"github.com/windlass-operator/windlass/internal/cueload"
@@ -44,7 +45,7 @@ func LoadChart(fsys fs.FS, name string) (*Chart, error) {
 func (c *Chart) CheckSecret(inputPath []string, text string) (want string, ok bool) {
 	rule := c.value.LookupPath(cue.MakePath(cue.Str("secretInputs"), cue.Str(strings.Join(inputPath, "."))))
 	accept := rule.LookupPath(cue.ParsePath("accept"))
-	if !accept.Exists() || accept.Unify(c.value.Context().Encode(text)).Err() == nil {
+	if !accept.Exists() || accept.Unify(cuecontext.New().Encode(text)).Err() == nil {
 		return "", true
 	}
 	want, _ = rule.LookupPath(cue.ParsePath("want")).String()
@@ -53,7 +54,7 @@ func (c *Chart) CheckSecret(inputPath []string, text string) (want string, ok bo
 
 // Base evaluates files.FILE. given has those of the user's options on which a default may depend.
 func (c *Chart) Base(file string, input, given map[string]any) (Base, error) {
-	filled := c.value.Unify(encode(c.value.Context(), map[string]any{"input": input, "given": given}))
+	filled := c.value.Unify(encode(cuecontext.New(), map[string]any{"input": input, "given": given}))
 	content := filled.LookupPath(cue.MakePath(cue.Str("files"), cue.Str(file)))
 	if !content.Exists() && filled.Err() == nil {
 		return Base{}, fmt.Errorf("%s has no file %q", c.name, file)
