@@ -40,10 +40,22 @@ type Ledger struct {
 	Nested []object.Parent `json:"nested,omitempty"`
 	// Purging says that a purge has begun, so the rest of this record may no longer be true of the data.
 	Purging bool `json:"purging,omitempty"`
+	// Members is about a clustered server.
+	Members Members `json:"members,omitzero"`
 	// PasswordGeneration counts the rotations of the passwords.
 	PasswordGeneration int `json:"passwordGeneration,omitempty"`
 	// Requests has the value of each one-time annotation as it last was carried out.
 	Requests map[string]string `json:"requests,omitempty"`
+}
+
+// Members records who belongs to a clustered server.
+type Members struct {
+	// Count is the number of members that the chart renders. It is 0 until the cluster exists.
+	Count int `json:"count,omitempty"`
+	// Left has the ordinals of members that have left cleanly, until their claims are gone.
+	Left []int `json:"left,omitempty"`
+	// Notes is what the server's protocol has to remember.
+	Notes map[string]string `json:"notes,omitempty"`
 }
 
 // Job is the history of one Job of the chart.

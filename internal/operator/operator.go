@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"github.com/windlass-operator/windlass/hooks/members"
 	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/controller"
 	"github.com/windlass-operator/windlass/internal/controller/chart"
@@ -29,6 +30,9 @@ import (
 )
 
 const name = "windlass"
+
+// protocols are those that a chart can name for its StatefulSet.
+var protocols = map[string]members.Protocol{}
 
 func init() { kube.ManagedFieldsManager = name }
 
@@ -44,6 +48,8 @@ type Options struct {
 	Webhook                       webhook.Options
 	// DialMySQL reaches the servers of MySQLServices.
 	DialMySQL mysqluser.Dialer
+	// Probe reaches the members of clustered servers.
+	Probe members.Probe
 }
 
 // Run runs the operator until ctx ends.
@@ -139,7 +145,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, p *pipeline.Pipeli
 		var logic controller.Logic
 		switch {
 		case kind.Chart != nil:
-			logic = chart.Logic{Kind: kind, Pipeline: p, Helm: helm}
+			logic = chart.Logic{Kind: kind, Pipeline: p, Helm: helm, Protocols: protocols, Probe: options.Probe}
 		case kind.Name == mysqluser.Kind:
 			logic = mysqluser.Logic{Kind: kind, Dial: options.DialMySQL}
 		default:

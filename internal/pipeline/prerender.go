@@ -81,6 +81,7 @@ func (p *Pipeline) values(spec map[string]any, request Request, t transition.Tra
 		"release":            t.To,
 		"installedRelease":   t.From,
 		"passwordGeneration": int64(request.Ledger.PasswordGeneration),
+		"members":            int64(request.Ledger.Members.Count),
 		"registry":           p.options.Registry,
 		"clusterDomain":      p.options.ClusterDomain,
 		"namespaceTerm":      p.options.NamespaceTerm,

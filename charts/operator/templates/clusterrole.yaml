@@ -28,10 +28,14 @@ rules:
   - apiGroups: [infra.yaook.cloud]
     resources: [memcachedservices, mysqlservices, mysqlusers]
     verbs: {{ $manage }}
-  # A StatefulSet cannot grow its own claims.
+  # A StatefulSet cannot grow its own claims, nor know that a member has left for good.
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
-    verbs: [update]
+    verbs: [update, delete]
+  # The members of a clustered server get their orders in an annotation, and restart one at a time.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [patch, delete]
 
   # What it reconciles. An owner reference that blocks deletion takes the right to update the owner's finalizers.
   - apiGroups: [yaook.cloud]
