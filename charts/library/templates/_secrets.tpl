@@ -20,7 +20,7 @@ spec:
   privateKey:
     algorithm: ECDSA
     rotationPolicy: Always
-  usages: [digital signature, server auth]
+  usages: [digital signature, server auth, client auth]
   dnsNames:
     {{- with .host }}
     - {{ quote . }}
