@@ -36,6 +36,8 @@ type Ledger struct {
 	Resource string `json:"resource,omitempty"`
 	// Irreplaceable names the Secrets that were made once and must not be made again.
 	Irreplaceable []string `json:"irreplaceable,omitempty"`
+	// DataAt says where the data is that Installed and Committed are about, by the field of the spec that decides it.
+	DataAt map[string]string `json:"dataAt,omitempty"`
 	// Nested names the resources with data of their own that the chart has ever made, so that a purge finds it.
 	Nested []object.Parent `json:"nested,omitempty"`
 	// Purging says that a purge has begun, so the rest of this record may no longer be true of the data.

@@ -123,7 +123,7 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 		return nil, err
 	}
 	result.Attempt = result.Output.Objects
-	found := slices.Concat(result.Snapshot.Findings, result.Output.Findings, checkImagesMove(request, decided, result.Output))
+	found := slices.Concat(pinData(request.Ledger, result.Output), result.Snapshot.Findings, result.Output.Findings, checkImagesMove(request, decided, result.Output))
 	result.Findings = append(result.Findings, found...)
 	if found.Failed() {
 		result.Output, result.Transition.Type = nil, transition.Refused

@@ -67,6 +67,7 @@ func takeRestoredRelease(releases transition.Releases, request Request) finding.
 	}
 	l.Installed, l.Committed, l.Requests[transition.RestoredAnnotation] = release, "", value
 	clear(l.Waves)
+	clear(l.DataAt)
 	for name, job := range l.Jobs {
 		l.Jobs[name] = ledger.Job{Runs: job.Runs}
 	}

@@ -106,6 +106,10 @@ func TestEveryAcceptedFieldTakesEffect(t *testing.T) {
 			}
 			value := s.sample(f.name(), f.Node, "other")
 			result := s.with(f.path, value).run()
+			if flag, isBool := value.(bool); isBool && result.Output != nil && object.Digest(s.everything(result).Sorted()) == before {
+				// The chart's own values may have it so already.
+				result = s.with(f.path, !flag).run()
+			}
 			if result.Output == nil {
 				s.Errorf("%v needs an entry in samples: %v", f.path, result.Findings)
 			} else if len(result.Findings) == 0 && object.Digest(s.everything(result).Sorted()) == before {
