@@ -36,8 +36,8 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: A MariaDB server with one schema, behind HAProxy. Its volume
-          and its administrator's password outlive it.
+        description: A MariaDB Galera cluster with one schema, behind HAProxy. Its
+          volumes and its administrator's password outlive it.
         properties:
           apiVersion:
             description: Always infra.yaook.cloud/v1.
@@ -52,7 +52,7 @@ spec:
             properties:
               backendCAIssuerRef:
                 description: 'cert-manager Issuer of the CA for replication. Has no
-                  effect: replication is not available.'
+                  effect: replication uses the namespace''s built-in CA.'
                 properties:
                   name:
                     description: Name of the object, in the same namespace.
@@ -293,7 +293,7 @@ spec:
                 type: string
               mysqlConfig:
                 description: Options of the server, by section. Changing one restarts
-                  it.
+                  the members, one at a time.
                 properties:
                   client-server:
                     additionalProperties:
@@ -305,8 +305,8 @@ spec:
                     additionalProperties:
                       nullable: true
                       x-kubernetes-preserve-unknown-fields: true
-                    description: 'Options of the replication. Has no effect: replication
-                      is not available.'
+                    description: Options of the replication. wsrep_provider_options
+                      is a map, with keys such as gcache.size.
                     type: object
                   mysqld:
                     additionalProperties:
@@ -318,8 +318,7 @@ spec:
                     additionalProperties:
                       nullable: true
                       x-kubernetes-preserve-unknown-fields: true
-                    description: 'Options of the state transfer. Has no effect: replication
-                      is not available.'
+                    description: Options of the state transfer.
                     type: object
                 type: object
               priorityClassName:
@@ -616,9 +615,8 @@ spec:
                 type: object
               replicas:
                 default: 1
-                description: 'Number of database servers. One runs, whatever is asked
-                  for. Has no effect: replication is not available, so one member
-                  runs.'
+                description: 'Number of database servers: 1, 3 or 5. Members join
+                  and leave one at a time, and a leaver''s volume is deleted.'
                 maximum: 9
                 minimum: 1
                 type: integer
@@ -795,7 +793,8 @@ spec:
               tolerateNodeDown:
                 default: false
                 description: 'Count the database as healthy while a node is down.
-                  Has no effect: one member cannot outlast its node.'
+                  Has no effect: a member that is down is always reported, and the
+                  database stays Available while it has a quorum.'
                 type: boolean
               tolerations:
                 description: Taints to tolerate beside those of the scheduling keys.

@@ -45,7 +45,8 @@ func newAuthority(now time.Time) (pair, error) {
 
 func newLeaf(signer *tls.Certificate, hosts []string, now time.Time) (pair, error) {
 	return sign(signer, &x509.Certificate{
-		Subject:               pkix.Name{Organization: []string{"windlass"}},
+		// MariaDB's state transfer fails without a common name.
+		Subject:               pkix.Name{Organization: []string{"windlass"}, CommonName: "windlass"},
 		DNSNames:              hosts,
 		NotBefore:             now.Add(-clockSkew),
 		NotAfter:              now.Add(leafLife),

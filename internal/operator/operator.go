@@ -22,6 +22,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/controller"
 	"github.com/windlass-operator/windlass/internal/controller/chart"
 	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
+	"github.com/windlass-operator/windlass/internal/galera"
 	"github.com/windlass-operator/windlass/internal/pipeline"
 	"github.com/windlass-operator/windlass/internal/release"
 	"github.com/windlass-operator/windlass/internal/status"
@@ -32,7 +33,7 @@ import (
 const name = "windlass"
 
 // protocols are those that a chart can name for its StatefulSet.
-var protocols = map[string]members.Protocol{}
+var protocols = map[string]members.Protocol{"galera": galera.Decide}
 
 func init() { kube.ManagedFieldsManager = name }
 

@@ -49,6 +49,7 @@ func newOperator(t testing.TB, c *Cluster, namespace string) *Operator {
 	o.Options = operator.Options{
 		Namespaces: []string{namespace}, SkipCRDs: true, MetricsAddress: "0", HealthAddress: "0",
 		DialMySQL: func(string, string, *x509.CertPool) (mysqluser.Server, error) { return database{o}, nil },
+		Probe:     (&galera{client: c.Client}).probe,
 	}
 	t.Cleanup(o.KillOperator)
 	return o

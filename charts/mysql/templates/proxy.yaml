@@ -27,15 +27,20 @@ data:
       mode tcp
       bind ":::${PORT}" v4v6
       option tcpka
-      option httpchk GET /ready
-      default-server check port 9200 inter 1s rise 1 fall 5 on-marked-down shutdown-sessions resolvers cluster init-addr last,none
-      server member-0 {{ $name }}-0.{{ $name }}.{{ .Release.Namespace }}.svc.{{ include "library.clusterDomain" . }}:3306
+      # The members choose the writer, so all proxies agree. A member counts as up until its first check.
+      option httpchk GET /writer
+      tcp-request connection reject if { nbsrv(mysql) ne 1 }
+      timeout check 5s
+      default-server check port 9200 inter 1s fastinter 500ms downinter 500ms rise 1 fall 3 on-marked-down shutdown-sessions resolvers cluster init-addr last,none
+      {{- range until (max (include "library.members" .) .Values.replicas | int) }}
+      server member-{{ . }} {{ $name }}-{{ . }}.{{ $name }}.{{ $.Release.Namespace }}.svc.{{ include "library.clusterDomain" $ }}:3306
+      {{- end }}
 
     frontend health
       mode http
       bind :::8404 v4v6
       monitor-uri /.windlass/ready
-      monitor fail if { nbsrv(mysql) eq 0 }
+      monitor fail if { nbsrv(mysql) ne 1 }
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -55,7 +60,8 @@ spec:
       containers:
         {{- include "library.haproxy" (dict "root" . "name" "haproxy" "reloader" "service-reload"
               "override" .Values.proxy.image "resources" .Values.proxy.resources
-              "port" 3306 "healthPort" 8404 "healthScheme" "HTTP" "config" "/etc/windlass/proxy/haproxy.cfg"
+              "port" 3306 "healthPort" 8404 "healthScheme" "HTTP" "healthFailures" 10
+              "config" "/etc/windlass/proxy/haproxy.cfg"
               "watch" (dict "name" "config" "mountPath" "/etc/windlass/proxy")
               "mounts" (include "library.extraMounts" .Values.proxy)) | nindent 8 }}
       volumes:

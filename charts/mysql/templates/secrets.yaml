@@ -5,6 +5,9 @@
 {{ include "library.certificate" (dict "root" . "name" (printf "%s-tls" $name) "component" "certificate"
      "issuerRef" .Values.frontendIssuerRef "service" (printf "%s-frontend" $name)) }}
 ---
+{{ include "library.certificate" (dict "root" . "name" (printf "%s-replication-tls" $name)
+     "component" "replication_certificate" "service" $name) }}
+---
 {{ include "library.secret" (dict "root" . "name" (printf "%s-config" $name) "component" "config"
      "asks" (dict "config" true "layered" "my.cnf")) }}
 stringData:

@@ -83,8 +83,9 @@ func (p *pass) view(ctx context.Context, set *appsv1.StatefulSet) (members.View,
 	record := &p.ledger.Members
 	view := members.View{Members: make([]members.Member, record.Count), Record: record, Annotations: p.Resource.GetAnnotations(), Now: p.Now}
 	view.Wanted, _ = strconv.Atoi(set.Annotations[members.WantedAnnotation])
-	// A new member must not find the claim of one that has left.
-	if view.Wanted < 1 || (view.Wanted > record.Count && len(record.Left) > 0) {
+	// One change at a time: a new member must not find the claim of one that has left, and the ledger must not run ahead
+	// of a chart that cannot be applied.
+	if view.Wanted < 1 || len(record.Left) > 0 {
 		view.Wanted = record.Count
 	}
 	var certificate corev1.Secret
