@@ -5,11 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/windlass-operator/windlass/hooks"
 	"github.com/windlass-operator/windlass/hooks/transition"
-	"github.com/windlass-operator/windlass/hooks/waves"
 	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/finding"
 	"github.com/windlass-operator/windlass/internal/ledger"
@@ -33,13 +29,6 @@ func decide(releases transition.Releases, request Request, spec map[string]any, 
 		return refused, findings
 	}
 	l := request.Ledger
-	reported, _, _ := unstructured.NestedString(request.Resource.Object, "status", "installedRelease")
-	if reported != "" && !request.Offline && l.Installed+l.Committed+l.Requests[transition.RestoredAnnotation] == "" {
-		// Going on would look like a first install, and skip the hop guard and the migrations.
-		return refused, finding.List{finding.Errorf(finding.Dotted("status.installedRelease"),
-			"%s was installed, but the ledger in ConfigMap %s is gone", reported, ledger.Name(object.AsParent(request.Resource))).
-			Fix("Restore it, or name the release that the database holds in the annotation %s.", transition.RestoredAnnotation)}
-	}
 	return releases.Decide(transition.State{
 		Installed: l.Installed, Committed: l.Committed,
 		Target: target, Allow: object.Annotation(request.Resource, transition.AllowAnnotation),
@@ -49,15 +38,12 @@ func decide(releases transition.Releases, request Request, spec map[string]any, 
 // RestoreRequested reports whether a person has named the database's release, and the ledger does not show it yet.
 func RestoreRequested(resource *object.Object, l *ledger.Ledger) bool {
 	value := object.Annotation(resource, transition.RestoredAnnotation)
-	return value != "" && value != l.Requests[transition.RestoredAnnotation]
+	return value != "" && !slices.Contains(l.Restored, value)
 }
 
 // takeRestoredRelease believes a person about what the database holds, and forgets every Job that ran on the old one.
 func takeRestoredRelease(releases transition.Releases, request Request) finding.List {
 	l, value := request.Ledger, object.Annotation(request.Resource, transition.RestoredAnnotation)
-	if value == "" && l.Installed != "" {
-		delete(l.Requests, transition.RestoredAnnotation)
-	}
 	if !RestoreRequested(request.Resource, l) {
 		return nil
 	}
@@ -65,8 +51,8 @@ func takeRestoredRelease(releases transition.Releases, request Request) finding.
 	if findings.Failed() {
 		return findings
 	}
-	l.Installed, l.Committed, l.Requests[transition.RestoredAnnotation] = release, "", value
-	clear(l.Waves)
+	l.Installed, l.Committed, l.Restored = release, "", append(l.Restored, value)
+	clear(l.Sound)
 	clear(l.DataAt)
 	for name, job := range l.Jobs {
 		l.Jobs[name] = ledger.Job{Runs: job.Runs}
@@ -77,6 +63,9 @@ func takeRestoredRelease(releases transition.Releases, request Request) finding.
 // values returns the spec, and under one reserved key what the operator adds.
 func (p *Pipeline) values(spec map[string]any, request Request, t transition.Transition) map[string]any {
 	values := maps.Clone(spec)
+	if target := spec["targetRelease"]; target != t.To && request.AppliedValues != nil {
+		keepImages(values, request.AppliedValues, 2)
+	}
 	values["windlass"] = map[string]any{
 		"name":               request.Resource.GetName(),
 		"release":            t.To,
@@ -101,6 +90,24 @@ func (o Options) Deployed(values map[string]any) Options {
 	return o
 }
 
+// keepImages takes the workloads' own images from the applied values. It is for a spec that has moved on to another
+// release, whose images must not run before the one in progress has finished.
+func keepImages(values, applied map[string]any, depth int) {
+	if _, isSection := values["image"].(map[string]any); !isSection {
+		if delete(values, "image"); applied["image"] != nil {
+			values["image"] = applied["image"]
+		}
+	}
+	for name, value := range values {
+		if block, isBlock := value.(map[string]any); isBlock && depth > 1 {
+			before, _ := applied[name].(map[string]any)
+			block = maps.Clone(block)
+			keepImages(block, before, depth-1)
+			values[name] = block
+		}
+	}
+}
+
 // checkConfigAlone adds the findings on the config files of a resource that is refused for another reason, so that a
 // user sees all faults at once. A spec too broken to render has only the findings that it had.
 func (p *Pipeline) checkConfigAlone(ctx context.Context, kind *catalog.Kind, request Request, spec map[string]any, result *Result) error {
@@ -122,32 +129,4 @@ func (p *Pipeline) checkConfigAlone(ctx context.Context, kind *catalog.Kind, req
 		}
 	}
 	return nil
-}
-
-// checkImagesMove refuses an upgrade that would record a new release while the old code goes on running.
-func checkImagesMove(request Request, t transition.Transition, out *hooks.Output) finding.List {
-	if t.Type != transition.Upgrade || request.Ledger.Committed != "" {
-		return nil
-	}
-	var stuck finding.List
-	for _, running := range request.Applied.Sorted() {
-		desired := out.Objects[object.KeyOf(running)]
-		if desired == nil || object.Annotation(running, waves.ReleaseAnnotation) != t.From {
-			continue
-		}
-		if mainImage(desired) != mainImage(running) {
-			return nil
-		}
-		stuck = append(stuck, finding.Errorf(targetPath, "%s would run the same image on %s as on %s, %s",
-			object.KeyOf(running), t.To, t.From, mainImage(running)).Fix("Change its image together with targetRelease."))
-	}
-	return stuck
-}
-
-func mainImage(workload *object.Object) string {
-	pod, err := object.Pod(workload)
-	if err != nil || len(pod.Spec.Containers) == 0 {
-		return ""
-	}
-	return pod.Spec.Containers[0].Image
 }

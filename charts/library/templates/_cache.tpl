@@ -8,7 +8,7 @@ on the pod's loopback.
 {{- $name := include "library.dependencyName" . -}}
 apiVersion: infra.yaook.cloud/v1
 kind: MemcachedService
-{{ include "library.metadata" (dict "root" . "name" $name "component" "memcached" "asks" (dict "spec-path" "spec.memcached")) }}
+{{ include "library.metadata" (dict "root" . "name" $name "component" "memcached" "asks" (dict "spec-path" "spec.memcached" "dispensable" true)) }}
 spec:
   tls: true
   {{- merge (pick .Values.AsMap "images" "imagePullSecrets" "issuerRef") .Values.memcached | toYaml | nindent 2 }}
