@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	backup "github.com/windlass-operator/windlass/internal/backup/job"
 	"github.com/windlass-operator/windlass/internal/pod"
 )
 
@@ -20,6 +21,7 @@ const usage = `usage: windlass-pod install PATH
        windlass-pod reload (--socket PATH | --memcached ADDRESS) FOLDER
        windlass-pod tunnel --certificate FOLDER --trust FILE --routes LOCAL=REMOTE,... -- COMMAND...
        windlass-pod drain PORT...
+       windlass-pod backup [--host HOST]
        windlass-pod mariadb --schema NAME --address IP --peers HOST`
 
 func main() {
@@ -69,6 +71,11 @@ func run(ctx context.Context, args []string) error {
 		flags.Func("routes", "LOCAL=REMOTE,...", func(routes string) error { tunnel.Routes = strings.Split(routes, ","); return nil })
 		if parse(1) {
 			return tunnel.Run(ctx, flags.Args())
+		}
+	case "backup":
+		host := flags.String("host", "", "the database's frontend")
+		if parse(0) {
+			return backup.Main(ctx, *host)
 		}
 	case "drain":
 		if parse(1) {

@@ -37,10 +37,10 @@ package common
 	resources?: {
 		// The database server.
 		"mariadb-galera"?: #Resources
-		// Takes backups.
-		"backup-creator"?: #Resources @unused("there is no such container")
-		// Uploads backups.
-		"backup-shifter"?: #Resources @unused("there is no such container")
+		// Dumps, verifies and loads backups, in Jobs.
+		"backup-creator"?: #Resources
+		// Uploads and downloads backups, in Jobs.
+		"backup-shifter"?: #Resources
 		// Exports metrics.
 		"mysqld-exporter"?: #Resources @unused("there is no such container")
 		// Probes the replication ports.
@@ -62,29 +62,8 @@ package common
 			"create-ca-bundle"?: #Resources @unused("the proxy passes TLS through and needs no such container")
 		}
 	}
-	// Backups of the database.
-	backup?: #Backup @unused("NO BACKUPS ARE TAKEN")
-}
-
-#Backup: {
-	// When to take a backup, in cron's format.
-	schedule!: #Cron
-	// Also write an SQL dump.
-	mysqldump?: bool
-	// Number of backups that stay in the cluster, as a string.
-	warmKeepMax?: string & =~"^[0-9]+$" @hint("Give a whole number in quotes.")
-	// Where to copy the backups.
-	targets?: {
-		// An S3 bucket.
-		s3?: {
-			// URL of the store.
-			endpoint!: string
-			// Name of the bucket.
-			bucket!: string
-			// Secret with the access keys.
-			credentialRef!: #Reference
-		}
-	}
+	// Backups of the database. Without this, one is taken only before an upgrade or on request, and stays in the cluster.
+	backup?: #Backup
 }
 
 #Memcached: {

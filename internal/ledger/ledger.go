@@ -42,6 +42,8 @@ type Ledger struct {
 	Nested []object.Parent `json:"nested,omitempty"`
 	// Purging says that a purge has begun, so the rest of this record may no longer be true of the data.
 	Purging bool `json:"purging,omitempty"`
+	// Restore is set while the data is being replaced, and the resource must stand still.
+	Restore *Restore `json:"restore,omitempty"`
 	// Members is about a clustered server.
 	Members Members `json:"members,omitzero"`
 	// PasswordGeneration counts the rotations of the passwords.
@@ -50,6 +52,22 @@ type Ledger struct {
 	Restored []string `json:"restored,omitempty"`
 	// Requests has the value of each one-time annotation as it last was carried out.
 	Requests map[string]string `json:"requests,omitempty"`
+}
+
+// Restore is a MySQLRestore's request to a resource, and the answer.
+type Restore struct {
+	Name string `json:"name"`
+	// Stopped says that no pod of the resource runs.
+	Stopped bool `json:"stopped,omitempty"`
+}
+
+// ForgetWork forgets what was done on data that has been replaced.
+func (l *Ledger) ForgetWork() {
+	clear(l.Sound)
+	clear(l.DataAt)
+	for name, job := range l.Jobs {
+		l.Jobs[name] = Job{Runs: job.Runs}
+	}
 }
 
 // Members records who belongs to a clustered server.

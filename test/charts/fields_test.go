@@ -57,7 +57,8 @@ var samples = map[string]string{
 	"extraVolumes": "[{name: more, mountPath: /more, emptyDir: {}}]",
 	"policy":       `{admin_required: "role:TEXT"}`,
 	"sources":      "[{configMap: {name: other}}]",
-	"requests":     "{cpu: 7}", "limits": "{cpu: 7}",
+	"endpoint":     "https://other.example.org", "warmKeepMax": `"7"`, "recipient": "age1" + strings.Repeat("q", 58),
+	"requests": "{cpu: 7}", "limits": "{cpu: 7}",
 }
 
 // sample returns a value that is not the default, with text wherever a string goes.

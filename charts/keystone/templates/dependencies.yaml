@@ -1,5 +1,7 @@
 {{ include "library.database" . }}
 ---
+{{ include "library.upgradeBackup" . }}
+---
 {{ include "library.memcached" . }}
 ---
 {{ include "library.trustBundle" (dict "root" . "name" "keystone-ca-certificates"

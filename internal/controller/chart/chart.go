@@ -59,6 +59,7 @@ func (l Logic) Converge(ctx context.Context, frame *controller.Pass) (outcome.Ou
 		controller.Always(p.recordJobs),
 		controller.Always(p.checkHealth),
 		controller.Always(p.tendMembers),
+		p.standStill,
 		p.awaitJobsBeforeRestore,
 		p.render,
 		controller.Always(p.adoptLedger),
