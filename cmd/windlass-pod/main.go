@@ -22,7 +22,8 @@ const usage = `usage: windlass-pod install PATH
        windlass-pod tunnel --certificate FOLDER --trust FILE --routes LOCAL=REMOTE,... -- COMMAND...
        windlass-pod drain PORT...
        windlass-pod backup [--host HOST]
-       windlass-pod mariadb --schema NAME --address IP --peers HOST`
+       windlass-pod mariadb --schema NAME --address IP --peers HOST
+       windlass-pod rabbitmq --node NAME --address IP`
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
@@ -80,6 +81,13 @@ func run(ctx context.Context, args []string) error {
 	case "drain":
 		if parse(1) {
 			return pod.Drain(ctx, flags.Args())
+		}
+	case "rabbitmq":
+		var member pod.RabbitMQ
+		flags.StringVar((*string)(&member.Node), "node", "", "the broker's name")
+		flags.StringVar(&member.Address, "address", "", "this pod's address")
+		if parse(0) {
+			return member.Run(ctx)
 		}
 	case "mariadb":
 		var member pod.MariaDB

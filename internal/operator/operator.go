@@ -22,11 +22,14 @@ import (
 	"github.com/windlass-operator/windlass/hooks/members"
 	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/controller"
+	"github.com/windlass-operator/windlass/internal/controller/amqpuser"
 	"github.com/windlass-operator/windlass/internal/controller/backup"
 	"github.com/windlass-operator/windlass/internal/controller/chart"
+	"github.com/windlass-operator/windlass/internal/controller/login"
 	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
 	"github.com/windlass-operator/windlass/internal/galera"
 	"github.com/windlass-operator/windlass/internal/pipeline"
+	"github.com/windlass-operator/windlass/internal/rabbitmq"
 	"github.com/windlass-operator/windlass/internal/release"
 	"github.com/windlass-operator/windlass/internal/status"
 	"github.com/windlass-operator/windlass/internal/watch"
@@ -36,7 +39,7 @@ import (
 const name = "windlass"
 
 // protocols are those that a chart can name for its StatefulSet.
-var protocols = map[string]members.Protocol{"galera": galera.Decide}
+var protocols = map[string]members.Protocol{"galera": galera.Decide, "rabbitmq": rabbitmq.Decide}
 
 func init() { kube.ManagedFieldsManager = name }
 
@@ -52,6 +55,8 @@ type Options struct {
 	Webhook                       webhook.Options
 	// DialMySQL reaches the servers of MySQLServices.
 	DialMySQL mysqluser.Dialer
+	// DialAMQP reaches those of AMQPServers.
+	DialAMQP amqpuser.Dialer
 	// Probe reaches the members of clustered servers.
 	Probe members.Probe
 	// ReadLog asks the API server when it is nil.
@@ -153,7 +158,9 @@ func addControllers(ctx context.Context, mgr manager.Manager, p *pipeline.Pipeli
 		case kind.Chart != nil:
 			logic = chart.Logic{Kind: kind, Pipeline: p, Helm: helm, Protocols: protocols, Probe: options.Probe}
 		case kind.Name == mysqluser.Kind:
-			logic = mysqluser.Logic{Kind: kind, Dial: options.DialMySQL}
+			logic = login.Logic{Kind: kind, Driver: options.DialMySQL}
+		case kind.Name == amqpuser.Kind:
+			logic = login.Logic{Kind: kind, Driver: options.DialAMQP}
 		case kind.Name == backup.Kind:
 			logic = backup.Take{Kind: kind}
 		case kind.Name == backup.RestoreKind:

@@ -26,7 +26,7 @@ rules:
     resources: [certificates]
     verbs: {{ $manage }}
   - apiGroups: [infra.yaook.cloud]
-    resources: [memcachedservices, mysqlbackups, mysqlrestores, mysqlservices, mysqlusers]
+    resources: [amqpservers, amqpusers, memcachedservices, mysqlbackups, mysqlrestores, mysqlservices, mysqlusers]
     verbs: {{ $manage }}
   # A StatefulSet cannot grow its own claims, nor know that a member has left for good.
   - apiGroups: [""]
@@ -55,10 +55,10 @@ rules:
     resources: [keystonedeployments/finalizers]
     verbs: [update]
   - apiGroups: [infra.yaook.cloud]
-    resources: [memcachedservices/status, mysqlbackups/status, mysqlrestores/status, mysqlservices/status, mysqlusers/status]
+    resources: [amqpservers/status, amqpusers/status, memcachedservices/status, mysqlbackups/status, mysqlrestores/status, mysqlservices/status, mysqlusers/status]
     verbs: [update, patch]
   - apiGroups: [infra.yaook.cloud]
-    resources: [memcachedservices/finalizers, mysqlbackups/finalizers, mysqlrestores/finalizers, mysqlservices/finalizers, mysqlusers/finalizers]
+    resources: [amqpservers/finalizers, amqpusers/finalizers, memcachedservices/finalizers, mysqlbackups/finalizers, mysqlrestores/finalizers, mysqlservices/finalizers, mysqlusers/finalizers]
     verbs: [update]
 
   # What it reads to name the cause of a wait or a failure, and how it reports that.
@@ -84,6 +84,8 @@ rules:
     resources: [customresourcedefinitions]
     resourceNames:
       - keystonedeployments.yaook.cloud
+      - amqpservers.infra.yaook.cloud
+      - amqpusers.infra.yaook.cloud
       - memcachedservices.infra.yaook.cloud
       - mysqlbackups.infra.yaook.cloud
       - mysqlrestores.infra.yaook.cloud
