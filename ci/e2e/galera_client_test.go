@@ -103,7 +103,8 @@ type shopClient struct {
 	acknowledged []int64
 	lastWrite    time.Time
 	longestPause time.Duration
-	split        string
+	// split describes two primaries that were seen, and lostQuorum names a member that was seen without one.
+	split, lostQuorum string
 }
 
 // writeToShop starts a client. The function that it returns stops it, and looks for its rows on every member.
@@ -154,9 +155,11 @@ func (s *shopClient) write(ctx context.Context, db *sql.DB) {
 func (s *shopClient) watch(ctx context.Context, c *cloud) {
 	for suspect := false; ctx.Err() == nil; time.Sleep(500 * time.Millisecond) {
 		var primaries []report.Report
-		for _, r := range c.shopReports() {
+		for pod, r := range c.shopReports() {
 			if r.State.Primary() {
 				primaries = append(primaries, r)
+			} else if r.State == report.CutOff {
+				s.lostQuorum = pod
 			}
 		}
 		split := slices.ContainsFunc(primaries, func(r report.Report) bool {

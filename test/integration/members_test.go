@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/windlass-operator/windlass/internal/status"
@@ -34,7 +35,13 @@ func TestMembersChangeOneAtATime(t *testing.T) {
 	site.Pods.SetFate(nil)
 	site.WaitReady(service)
 
-	site.Patch(service, `spec: {mysqlConfig: {mysqld: {max_connections: 99}}}`)
+	const changed = `{apiVersion: infra.yaook.cloud/v1, kind: MySQLService, metadata: {name: shop},
+  spec: {database: shop, replicas: %d, mysqlConfig: {mysqld: {max_connections: 99}}}}`
+	plan := planOf(t, site, fmt.Sprintf(changed, 3))
+	testkit.Equal(t, "planned restarts", plan.Restarts, []string{"shop-db"})
+	testkit.Equal(t, "planned downtime", plan.Downtime, nil)
+	testkit.Says(t, planOf(t, site, fmt.Sprintf(changed, 1)).Downtime, "restarts its only pod")
+	site.Apply(fmt.Sprintf(changed, 3))
 	site.WaitReady(service)
 	testkit.Equal(t, "pods", starts(), []string{"shop-db-0", "shop-db-1", "shop-db-2", "shop-db-2", "shop-db-1", "shop-db-0"})
 
