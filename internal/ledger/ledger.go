@@ -59,6 +59,8 @@ type Restore struct {
 	Name string `json:"name"`
 	// Stopped says that no pod of the resource runs.
 	Stopped bool `json:"stopped,omitempty"`
+	// Finished says that the data is in place. The resource then ends the restore itself.
+	Finished bool `json:"finished,omitempty"`
 }
 
 // ForgetWork forgets what was done on data that has been replaced.

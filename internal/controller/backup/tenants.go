@@ -115,7 +115,7 @@ func (p *restore) stopTenants(ctx context.Context) (result outcome.Outcome, err 
 		if stored.Restore == nil {
 			stored.Restore = &ledger.Restore{}
 		}
-		stored.Restore.Name = p.Resource.GetName()
+		stored.Restore.Name, stored.Restore.Finished = p.Resource.GetName(), false
 		if err := stored.Save(ctx, p.Store); err != nil {
 			return result, err
 		}
@@ -179,7 +179,7 @@ func (p *restore) startTenants(ctx context.Context) error {
 	for _, configMap := range ledgers.Items {
 		stored, err := ledger.Load(ctx, &unwatched, object.ParentOf(&configMap))
 		if err == nil && stored.Restore != nil && stored.Restore.Name == p.Resource.GetName() {
-			stored.Restore = nil
+			stored.Restore.Finished = true
 			err = stored.Save(ctx, p.Store)
 		}
 		if err != nil {

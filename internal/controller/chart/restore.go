@@ -4,6 +4,8 @@ import (
 	"context"
 	"maps"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
 	"github.com/windlass-operator/windlass/internal/pipeline"
@@ -17,6 +19,9 @@ func (p *pass) standStill(ctx context.Context) (outcome.Outcome, error) {
 		return outcome.Done(), nil
 	}
 	p.Report.Available = false
+	if restore.Finished {
+		return p.endRestore(ctx)
+	}
 	if result, err := p.awaitJobs(ctx, "before the database is restored"); err != nil || !result.IsDone() {
 		return result, err
 	}
@@ -34,4 +39,16 @@ func (p *pass) standStill(ctx context.Context) (outcome.Outcome, error) {
 	}
 	restore.Stopped = true
 	return outcome.Waiting("stopped until MySQLRestore %s has finished; if that is gone, make another", restore.Name), p.saveLedger(ctx)
+}
+
+// endRestore lets no migration follow by itself: it may be the very one that the restore has undone.
+func (p *pass) endRestore(ctx context.Context) (outcome.Outcome, error) {
+	l := p.ledger
+	p.Report.Installed = l.Installed
+	target, _, _ := unstructured.NestedString(p.Resource.Object, "spec", "targetRelease")
+	if l.Installed != "" && l.Committed == "" && target != l.Installed {
+		return outcome.Waiting("the restored data is of release %s, and the resource starts once targetRelease says so", l.Installed), nil
+	}
+	l.Restore = nil
+	return outcome.Done(), p.saveLedger(ctx)
 }
