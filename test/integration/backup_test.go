@@ -46,7 +46,7 @@ func TestUpgradeTakesABackupFirst(t *testing.T) {
 	site := withKeystone(t)
 	site.Pods.SetFate(stalling(backup.Ship))
 	site.Patch(keystone, upgrade)
-	site.WaitFor(keystone, status.Updating, "MySQLBackup keystone-keystone-before-2026.1", "-ship-")
+	site.WaitFor(keystone, status.Updating, "MySQLBackup keystone-keystone-before-2026-1", "-ship-")
 	wantJobs(t, site, "keystone-upgrade-check")
 	testkit.Equal(t, "available meanwhile", site.Status(keystone).Is(status.Available), true)
 	testkit.Equal(t, "last backup before it is shipped", site.Status(database).LastBackup, nil)

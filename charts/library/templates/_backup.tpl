@@ -7,7 +7,7 @@ operator asks for it until the upgrade is committed. Takes the root.
 apiVersion: infra.yaook.cloud/v1
 kind: MySQLBackup
 {{ include "library.metadata" (dict "root" . "component" "upgrade_backup" "wave" 15 "asks" (dict "dispensable" true)
-     "name" (printf "%s-before-%s" (include "library.dependencyName" .) (include "library.release" .))) }}
+     "name" (printf "%s-before-%s" (include "library.dependencyName" .) (include "library.release" . | replace "." "-"))) }}
 spec:
   serviceRef: {name: {{ include "library.databaseService" . | quote }}}
 {{- end }}
