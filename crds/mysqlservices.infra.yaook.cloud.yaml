@@ -52,7 +52,7 @@ spec:
             properties:
               backendCAIssuerRef:
                 description: 'cert-manager Issuer of the CA for replication. Has no
-                  effect: replication uses the namespace''s built-in CA.'
+                  effect: replication has a built-in CA of its own.'
                 properties:
                   name:
                     description: Name of the object, in the same namespace.

@@ -18,5 +18,5 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "MySQLService", maxNameL
 	// cert-manager Issuer of the certificate that clients see. The namespace's built-in CA when left out.
 	frontendIssuerRef?: common.#Reference
 	// cert-manager Issuer of the CA for replication.
-	backendCAIssuerRef?: common.#Reference @unused("replication uses the namespace's built-in CA")
+	backendCAIssuerRef?: common.#Reference @unused("replication has a built-in CA of its own")
 }

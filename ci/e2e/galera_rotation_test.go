@@ -26,9 +26,10 @@ func TestGaleraRotation(t *testing.T) {
 		}
 		return all
 	}
-	before, oldCA := attempts(), c.Secret("windlass-ca")["tls.crt"]
+	before, oldCA := attempts(), c.Secret("shop-db-replication-ca")["tls.crt"]
 
 	c.run("windlass", "rotate", "ca", "--namespace", c.Name)
+	c.kubectl("annotate", "secret/shop-db-replication-ca", "windlass.dev/rotate=once")
 	c.Eventually("the old CA is trusted nowhere", func() bool {
 		time.Sleep(2 * time.Second)
 		for pod, r := range c.shopReports() {
