@@ -48,11 +48,12 @@ type spec struct {
 		Key  string `json:"key"`
 	} `json:"passwordSecretKeyRef"`
 
-	server string
-	whole  *object.Object
+	// The converter cannot pass over fields that are not exported.
+	Server string         `json:"-"`
+	Whole  *object.Object `json:"-"`
 }
 
-func (s *spec) login() string { return s.server + "/" + s.User }
+func (s *spec) login() string { return s.Server + "/" + s.User }
 
 type pass struct {
 	Logic
@@ -107,8 +108,8 @@ func (p *pass) findings(ctx context.Context) (finding.List, error) {
 	if p.spec, err = object.As[spec](&object.Object{Object: fields}); err != nil {
 		return findings, err
 	}
-	p.spec.whole = &object.Object{Object: fields}
-	p.spec.server, _, _ = unstructured.NestedString(fields, Servers[p.Kind.Name].Field, "name")
+	p.spec.Whole = &object.Object{Object: fields}
+	p.spec.Server, _, _ = unstructured.NestedString(fields, Servers[p.Kind.Name].Field, "name")
 	other, err := p.otherHolder(ctx, p.spec.login())
 	if other != "" && (object.Annotation(p.Resource, loginAnnotation) != p.spec.login() || other < p.Resource.GetName()) {
 		findings = append(findings, Taken(p.Kind.Name, other))
@@ -164,9 +165,9 @@ func (p *pass) claimLogin(ctx context.Context) error {
 
 func (p *pass) ensureLogin(ctx context.Context) (outcome.Outcome, error) {
 	var refused finding.List
-	missing := outcome.Waiting("%s %s does not exist", Servers[p.Kind.Name].Kind, p.spec.server)
-	result, err := p.onServer(ctx, p.spec.server, missing, func(access Access) (err error) {
-		refused, err = p.Driver.Ensure(ctx, access, p.spec.whole, p.password)
+	missing := outcome.Waiting("%s %s does not exist", Servers[p.Kind.Name].Kind, p.spec.Server)
+	result, err := p.onServer(ctx, p.spec.Server, missing, func(access Access) (err error) {
+		refused, err = p.Driver.Ensure(ctx, access, p.spec.Whole, p.password)
 		return err
 	})
 	if refused.Failed() {
