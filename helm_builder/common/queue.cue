@@ -1,6 +1,9 @@
 package common
 
-import "strings"
+import (
+	"encoding/json"
+	"strings"
+)
 
 #AMQPName: string & =~"^[A-Za-z0-9_][-A-Za-z0-9_.]*$" & strings.MaxRunes(100) @hint("Use up to 100 letters, digits, '_', '-' and '.'.")
 
@@ -27,4 +30,22 @@ import "strings"
 
 	// An existing AMQPServer, on which the service gets a virtual host and a user. The other fields then have no effect.
 	serverRef?: #Reference
+}
+
+// For the rules.cue of a service with a #MessageQueue.
+#MessageQueueRules: {
+	messageQueue!: _
+
+	let shared = messageQueue.serverRef != _|_
+
+	findings: [
+		if !shared for f in (#QuorumRule & {replicas: messageQueue.replicas, at: ["spec", "messageQueue", "replicas"]}).findings {f},
+		if shared for name, value in messageQueue if name != "serverRef"
+		if [if #Broker[name] != _|_ {json.Marshal(#Broker[name])}, ""][0] != json.Marshal(value) {
+			severity: "warning"
+			path: ["spec", "messageQueue", name]
+			cause:  "has no effect with serverRef"
+			remedy: "Set it on the AMQPServer \(messageQueue.serverRef.name)."
+		},
+	]
 }
