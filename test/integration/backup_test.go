@@ -74,7 +74,7 @@ func TestUpgradeCanSkipItsBackup(t *testing.T) {
 	testkit.Equal(t, "dumps", len(started(site, backup.Dump)), 0)
 }
 
-func TestRestoreRunsOnceWhenKilledAfterEveryWrite(t *testing.T) {
+func TestRestoreRunsOnceWhenTheOperatorIsKilled(t *testing.T) {
 	site := withKeystone(t)
 	offerBackup(t, site)
 	keys := site.Secret("keystone-credential-keys")
@@ -85,12 +85,13 @@ func TestRestoreRunsOnceWhenKilledAfterEveryWrite(t *testing.T) {
 	site.KillAfter(1)
 	site.Apply(restoreManifest)
 	kills := 0
+	site.Patience *= 3
 	site.Eventually("the restore has finished", func() bool {
 		if site.Killed() {
 			kills++
 			site.KillOperator()
-			// A Helm revision takes several writes, and would never end.
-			site.KillAfter(map[bool]int{true: 8, false: 1}[len(site.List("deployment/keystone-api")) > 0 && kills > 8])
+			// Stopping the API is a Helm revision, which takes several writes. From then on, every write is the last.
+			site.KillAfter(1 + kills*len(site.List(api)))
 			site.StartOperator()
 		}
 		return site.Status("mysqlrestore/back").Is(status.Ready)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/windlass-operator/windlass/internal/ledger"
@@ -158,13 +159,17 @@ func (p *restore) writeTenants(ctx context.Context) error {
 }
 
 func (p *restore) writeSecret(ctx context.Context, saved corev1.Secret, parent object.Parent) error {
-	secret := &corev1.Secret{}
-	if _, err := p.Store.Get(ctx, saved.Name, secret); err != nil {
+	stored := &corev1.Secret{}
+	if _, err := p.Store.Get(ctx, saved.Name, stored); err != nil {
 		return err
 	}
+	secret := stored.DeepCopy()
 	secret.Name, secret.Annotations, secret.Data, secret.Labels = saved.Name, saved.Annotations, saved.Data, map[string]string{}
 	maps.Copy(secret.Labels, saved.Labels)
 	maps.Copy(secret.Labels, parent.Labels())
+	if equality.Semantic.DeepEqual(stored, secret) {
+		return nil
+	}
 	return p.Store.Save(ctx, secret)
 }
 
