@@ -38,7 +38,7 @@ type plan struct {
 func Decide(view members.View) members.Decision {
 	p := newPlan(view)
 	for _, step := range []func() outcome.Outcome{
-		p.found, p.finishLeaving, p.admit, p.replaceStuck, p.awaitMembers, p.awaitQueues, p.enableFlags, p.resize, p.restart,
+		p.replaceStuck, p.found, p.finishLeaving, p.admit, p.awaitMembers, p.awaitQueues, p.enableFlags, p.resize, p.restart,
 	} {
 		if p.Outcome = step(); !p.Outcome.IsDone() {
 			break

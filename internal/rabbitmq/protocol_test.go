@@ -98,10 +98,11 @@ func TestDecide(t *testing.T) {
 		"none while one is down":    {members: []member{of3.old(), of3.old(), gone}, orders: both, says: "2 does not answer"},
 		"none with a replica offline": {
 			members: []member{of3.old(), of3, of3.with(func(m *member) { m.Degraded = 1 })}, orders: all, says: "replica offline"},
-		"none that costs a quorum":    {members: []member{of3.old().with(critical), of3, of3}, orders: all, says: "a quorum without it"},
-		"unless there are two":        {members: []member{of2.old().with(critical), of2}, orders: both, restart: []int{0}, says: "restarted"},
-		"a broken pod gets the fix":   {members: []member{of3.old(), of3, starting.old()}, orders: both, restart: []int{2}, says: "2 is restarted"},
-		"flags come before a restart": {members: []member{up(0).old().with(flagOff)}, orders: orders{0: "enable-flags X"}, says: "feature flags"},
+		"none that costs a quorum":       {members: []member{of3.old().with(critical), of3, of3}, orders: all, says: "a quorum without it"},
+		"unless there are two":           {members: []member{of2.old().with(critical), of2}, orders: both, restart: []int{0}, says: "restarted"},
+		"a broken pod gets the fix":      {members: []member{of3.old(), of3, starting.old()}, orders: both, restart: []int{2}, says: "2 is restarted"},
+		"also before there is a cluster": {members: []member{joining.told("found").old()}, before: none, restart: []int{0}, says: "restarted", unavailable: true},
+		"flags come before a restart":    {members: []member{up(0).old().with(flagOff)}, orders: orders{0: "enable-flags X"}, says: "feature flags"},
 		"but not among mixed versions": {
 			members: []member{of2.old().with(flagOff), of2.with(func(m *member) { m.Version = "4.1.0" })}, orders: both, restart: []int{0}, says: "restarted"},
 	} {

@@ -29,7 +29,7 @@ stringData:
 
     total_memory_available_override_value = $(MEMORY_LIMIT)
     log.console = true
-    log.console.use_colors = false
+    log.console.use_colors = off
     log.file = false
   advanced.config: |
     [
