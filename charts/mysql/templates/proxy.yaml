@@ -29,7 +29,7 @@ data:
       option tcpka
       # The members choose the writer, so all proxies agree. A member counts as up until its first check.
       option httpchk GET /writer
-      tcp-request connection reject if { nbsrv(mysql) ne 1 }
+      tcp-request connection reject unless { nbsrv(mysql) eq 1 }
       timeout check 5s
       default-server check port 9200 inter 1s fastinter 500ms downinter 500ms rise 1 fall 3 on-marked-down shutdown-sessions resolvers cluster init-addr last,none
       {{- range until (max (include "library.members" .) .Values.replicas | int) }}
@@ -40,7 +40,7 @@ data:
       mode http
       bind :::8404 v4v6
       monitor-uri /.windlass/ready
-      monitor fail if { nbsrv(mysql) ne 1 }
+      monitor fail unless { nbsrv(mysql) eq 1 }
 ---
 apiVersion: apps/v1
 kind: Deployment
