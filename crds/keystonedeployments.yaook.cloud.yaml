@@ -1228,6 +1228,20 @@ spec:
                         minimum: 1
                         type: integer
                     type: object
+                  serviceRef:
+                    description: An existing MySQLService, on which the service gets
+                      a schema and a login. The other fields then have no effect,
+                      but timeoutClient must be the server's. Changing it moves no
+                      data, and is refused unless you have restored there.
+                    properties:
+                      name:
+                        description: Name of the object, in the same namespace.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
                   storageClassName:
                     description: StorageClass of the volumes. The cluster's default
                       when left out. Fixed once a volume exists.
