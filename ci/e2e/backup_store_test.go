@@ -41,6 +41,7 @@ kind: Pod
 metadata: {name: s3, labels: {app: s3}}
 spec:
   automountServiceAccountToken: false
+  enableServiceLinks: false
   terminationGracePeriodSeconds: 1
   securityContext: {runAsNonRoot: true, fsGroup: 10000, seccompProfile: {type: RuntimeDefault}}
   containers:

@@ -17,6 +17,7 @@ import (
 )
 
 const (
+	keystoneLedger  = "configmap/windlass-keystonedeployment-keystone"
 	backupManifest  = `{apiVersion: infra.yaook.cloud/v1, kind: MySQLBackup, metadata: {name: now}, spec: {serviceRef: {name: keystone-keystone}}}`
 	restoreManifest = `{apiVersion: infra.yaook.cloud/v1, kind: MySQLRestore, metadata: {name: back},
   spec: {serviceRef: {name: keystone-keystone}, backup: latest}}`
@@ -55,7 +56,7 @@ func TestUpgradeTakesABackupFirst(t *testing.T) {
 	site.WaitFor(keystone, status.Updating, "keystone-db-upgrade-pre")
 	site.Eventually("the upgrade is committed, and the database shows the backup", func() bool {
 		return site.Status(database).LastBackup != nil &&
-			strings.Contains(site.Field("configmap/windlass-keystonedeployment-keystone", "data", "ledger.json"), `"committed"`)
+			strings.Contains(site.Field(keystoneLedger, "data", "ledger.json"), `"committed"`)
 	})
 	site.Apply(backupManifest)
 	site.WaitFor("mysqlbackup/now", status.WaitingForDependency, "must finish going to release 2026.1")
@@ -85,13 +86,13 @@ func TestRestoreRunsOnceWhenTheOperatorIsKilled(t *testing.T) {
 	site.KillAfter(1)
 	site.Apply(restoreManifest)
 	kills := 0
-	site.Patience *= 3
 	site.Eventually("the restore has finished", func() bool {
 		if site.Killed() {
 			kills++
 			site.KillOperator()
-			// Stopping the API is a Helm revision, which takes several writes. From then on, every write is the last.
-			site.KillAfter(1 + kills*len(site.List(api)))
+			// Helm takes several writes to stop the service. From then on, every write is the last.
+			stopped := strings.Contains(site.Field(keystoneLedger, "data", "ledger.json"), `"stopped"`) && len(site.List("memcachedservice")) == 0
+			site.KillAfter(map[bool]int{true: 1, false: kills}[stopped])
 			site.StartOperator()
 		}
 		return site.Status("mysqlrestore/back").Is(status.Ready)
