@@ -24,7 +24,8 @@ type serverWatch struct {
 
 	certificate, replication, administrator folderWatcher
 
-	answered, served bool
+	// The first two say what the server has ever done, and cutOff what it last said.
+	joined, served, cutOff bool
 	// strayed is since when the server has had no quorum while another member has.
 	strayed   time.Time
 	lastError string
@@ -54,12 +55,17 @@ func (w *serverWatch) run(ctx context.Context) (unwanted bool) {
 func (w *serverWatch) observe(ctx context.Context) {
 	now, err := w.client.Replication(ctx)
 	if err != nil {
-		if w.answered && ctx.Err() == nil {
+		if w.joined && ctx.Err() == nil {
 			w.member.update(func(r *report.Report) { r.State, r.Writer = report.Stalled, false })
 		}
 		return
 	}
-	w.answered, w.served = true, w.served || now.State.Serves()
+	w.cutOff = now.State == report.CutOff
+	w.joined, w.served = w.joined || now.State.Primary(), w.served || now.State.Serves()
+	if !w.joined {
+		// A server answers a moment before it has seen its cluster, and has not lost anything.
+		return
+	}
 	writer := now.State.Serves() && w.serve(ctx, now.Node)
 	w.member.update(func(r *report.Report) {
 		r.State, r.Data, r.Size, r.Writer = now.State, report.Whole, now.Size, writer
@@ -94,7 +100,7 @@ func (w *serverWatch) ensureAdministrator(ctx context.Context) error {
 
 func (w *serverWatch) unwanted(ctx context.Context) bool {
 	r, order := w.member.current(), Order()
-	if r.State != report.CutOff || w.member.runningPeers(ctx) == nil {
+	if !w.cutOff || w.member.runningPeers(ctx) == nil {
 		w.strayed = time.Now()
 	}
 	return order == report.Leave || (order == r.Order(report.Stop) && !r.State.Primary()) || time.Since(w.strayed) > cutOffPatience
