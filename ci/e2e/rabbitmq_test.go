@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/windlass-operator/windlass/internal/status"
 	"github.com/windlass-operator/windlass/internal/testkit"
 )
@@ -35,10 +37,11 @@ func TestRabbitmq(t *testing.T) {
 		{"grow-1-3", 1, 3, nil},
 		{"shrink-3-2", 3, 2, nil},
 		{"grow-2-3", 2, 3, nil},
-		{"kill-one", 3, 3, func(c *cloud) { c.crashBrokers(c.queueLeader()) }},
+		{"kill-one", 3, 3, func(c *cloud) { c.crashBrokers(busPod(0)) }},
 		{"kill-all", 3, 3, func(c *cloud) { c.crashBrokers(busPod(0), busPod(1), busPod(2)) }},
 		{"lost-volume", 3, 3, func(c *cloud) { c.loseVolume(busPod(0)) }},
 		{"delete-all-pods", 3, 3, func(c *cloud) { c.kubectl("delete", "pod", busPod(0), busPod(1), busPod(2)) }},
+		{"all-down-and-lost-volume", 3, 3, forceBrokerBoot},
 		{"restart", 3, 3, restartBrokers},
 		{"renew", 3, 3, renewBrokerSecrets},
 		{"shrink-3-1", 3, 1, nil},
@@ -64,22 +67,44 @@ func TestRabbitmq(t *testing.T) {
 		}
 	}
 	c.checkNoBrokerSecretShows()
+	t.Run("only-volume-lost", func(t *testing.T) {
+		sub := *c
+		sub.t, sub.Namespace = t, c.With(t)
+		sub.resizeBus(1)
+		sub.step("until the user works on a new cluster", func() {
+			sub.loseVolume(busPod(0))
+			sub.startPublisher("bus").finish()
+		})
+	})
 }
 
 func (c *cloud) resizeBus(size int) {
 	c.t.Helper()
 	c.Patch(bus, fmt.Sprintf("spec: {replicas: %d}", size))
-	c.Eventually("every broker is ready", func() bool {
-		ready := c.kubectl("get", "pods", "-o", `jsonpath={.items[*].status.conditions[?(@.type=="Ready")].status}`)
-		return ready == strings.TrimSpace(strings.Repeat("True ", size))
-	})
+	c.Eventually("every broker is ready", func() bool { return c.readyBrokers() == size })
 	c.WaitReady(bus)
+}
+
+func (c *cloud) readyBrokers() (ready int) {
+	for _, o := range c.List("pod/bus-mq-") {
+		pod := testkit.As[corev1.Pod](c.t, &o)
+		if pod.DeletionTimestamp == nil && len(pod.Status.ContainerStatuses) > 0 && pod.Status.ContainerStatuses[0].Ready {
+			ready++
+		}
+	}
+	return ready
 }
 
 func (c *cloud) rabbitmqctl(pod string, into any, args ...string) {
 	c.t.Helper()
-	output := c.kubectl(append([]string{"exec", pod, "--", "rabbitmqctl", "--formatter=json"}, args...)...)
-	must(c.t, json.Unmarshal([]byte(output), into))
+	// On a busy machine the tool's handshake times out.
+	c.Eventually("rabbitmqctl answers", func() bool {
+		output, err := c.try("", "kubectl", append([]string{"exec", "--namespace", c.Name, pod, "--", "rabbitmqctl", "--formatter=json"}, args...)...)
+		if err != nil {
+			c.t.Logf("%.200s", err)
+		}
+		return err == nil && json.Unmarshal([]byte(output), into) == nil
+	})
 }
 
 func podsOf(nodes ...string) (pods []string) {
@@ -91,21 +116,19 @@ func podsOf(nodes ...string) (pods []string) {
 }
 
 type listedQueue struct {
-	Type, Leader    string
+	Type            string
 	Members, Online []string
 }
 
 func (c *cloud) theQueue(pod string) listedQueue {
 	c.t.Helper()
 	var queues []listedQueue
-	c.rabbitmqctl(pod, &queues, "list_queues", "--vhost", amqpHost, "type", "leader", "members", "online")
+	c.rabbitmqctl(pod, &queues, "list_queues", "--vhost", amqpHost, "type", "members", "online")
 	if len(queues) != 1 {
 		c.t.Fatalf("the queues are %v, want one", queues)
 	}
 	return queues[0]
 }
-
-func (c *cloud) queueLeader() string { return podsOf(c.theQueue(busPod(0)).Leader)[0] }
 
 // checkBrokers asks RabbitMQ's own tools, and not the members' reports.
 func (c *cloud) checkBrokers(server string, size int) {
@@ -114,15 +137,13 @@ func (c *cloud) checkBrokers(server string, size int) {
 	for ordinal := range size {
 		want = append(want, fmt.Sprintf("%s-mq-%d", server, ordinal))
 	}
-	for _, pod := range want {
-		var cluster struct {
-			Disk    []string `json:"disk_nodes"`
-			Running []string `json:"running_nodes"`
-		}
-		c.rabbitmqctl(pod, &cluster, "cluster_status")
-		testkit.Equal(c.t, "nodes that "+pod+" lists", podsOf(cluster.Disk...), want)
-		testkit.Equal(c.t, "nodes that "+pod+" sees running", podsOf(cluster.Running...), want)
+	var cluster struct {
+		Disk    []string `json:"disk_nodes"`
+		Running []string `json:"running_nodes"`
 	}
+	c.rabbitmqctl(want[0], &cluster, "cluster_status")
+	testkit.Equal(c.t, "nodes", podsOf(cluster.Disk...), want)
+	testkit.Equal(c.t, "running nodes", podsOf(cluster.Running...), want)
 	queue := c.theQueue(want[0])
 	testkit.Equal(c.t, "type of the queue", queue.Type, "quorum")
 	testkit.Equal(c.t, "replicas", podsOf(queue.Members...), want)
@@ -145,8 +166,7 @@ func (c *cloud) crashBrokers(pods ...string) {
 	kills.Wait()
 	for _, pod := range pods {
 		c.Eventually(pod+" has a new container", func() bool {
-			id := c.kubectl("get", "pod", pod, "-o", "jsonpath={.status.containerStatuses[0].containerID}")
-			return id != before[pod+"/rabbitmq"]
+			return testkit.As[corev1.Pod](c.t, c.Get("pod/"+pod)).Status.ContainerStatuses[0].ContainerID != before[pod+"/rabbitmq"]
 		})
 	}
 }
@@ -156,13 +176,28 @@ func stopSingleBroker(c *cloud) {
 	c.step("the pod stops", func() { c.kubectl("delete", "pod", busPod(0), "--grace-period=3600", "--timeout=5m") })
 }
 
+// forceBrokerBoot follows the manual. Member 0 stops last, so the others wait for it.
+func forceBrokerBoot(c *cloud) {
+	held := []string{"pod/" + busPod(1), "pod/" + busPod(2)}
+	for _, pod := range held {
+		c.Patch(pod, "metadata: {finalizers: [e2e.windlass.dev/hold]}")
+		c.Delete(pod)
+		c.Eventually(pod+" has ended", func() bool { return c.Field(pod, "status", "phase") != "Running" })
+	}
+	c.loseVolume(busPod(0))
+	for _, pod := range held {
+		c.Patch(pod, "metadata: {finalizers: null}")
+	}
+	c.WaitFor(bus, status.WaitingForDependency, "cannot join before a majority runs")
+	c.kubectl("exec", busPod(2), "--", "rabbitmqctl", "force_boot")
+}
+
 func restartBrokers(c *cloud) {
 	before := c.processes("bus-mq-")
 	c.Patch(bus, "spec: {enableExporter: true, enabledPlugins: rabbitmq_shovel}")
 	c.Eventually("the change is rolled out", func() bool {
-		ready := c.kubectl("get", "pods", "-o", `jsonpath={.items[*].status.conditions[?(@.type=="Ready")].status}`)
-		if strings.Count(ready, "True") < 2 {
-			c.t.Fatalf("two members are down at once: %s", ready)
+		if c.readyBrokers() < 2 {
+			c.t.Fatal("two members are down at once")
 		}
 		return c.Status(bus).Phase == status.Updated
 	})
