@@ -153,12 +153,13 @@ func (s *shopClient) write(ctx context.Context, db *sql.DB) {
 // watch looks for more members with a quorum than one of them counts. Reports are taken one after the other, so that
 // must show twice in a row.
 func (s *shopClient) watch(ctx context.Context, c *cloud) {
+	hadQuorum := map[string]bool{}
 	for suspect := false; ctx.Err() == nil; time.Sleep(500 * time.Millisecond) {
 		var primaries []report.Report
 		for pod, r := range c.shopReports() {
 			if r.State.Primary() {
-				primaries = append(primaries, r)
-			} else if r.State == report.CutOff {
+				primaries, hadQuorum[r.Attempt] = append(primaries, r), true
+			} else if r.State == report.CutOff && hadQuorum[r.Attempt] {
 				s.lostQuorum = pod
 			}
 		}

@@ -89,6 +89,7 @@ func TestDecide(t *testing.T) {
 		"for another outage":        {members: "A:5, A:9, gone", cluster: "A", annotation: "0@20260101T000000", does: "map[] [] 3"},
 		"for an empty member":       {members: "empty, A:9, gone", cluster: "A", annotation: "0@" + now, does: "map[] [] 3"},
 		"while another has quorum":  {members: "A:5, writer of2, synced of2", cluster: "A", annotation: "0@" + now, does: "map[] [] 3"},
+		"while another is ready":    {members: "A:5, silent ready", cluster: "A", annotation: "0@" + now, does: "map[] [] 2"},
 		"and the others stop first": {members: "A:5, cutoff, gone", cluster: "A", annotation: "0@" + now, does: "map[1:stop:a1] [] 3"},
 
 		"two clusters":             {members: "writer, synced B:1", cluster: "A", does: "map[] [] 2", says: "two clusters run"},
@@ -105,7 +106,7 @@ func TestDecide(t *testing.T) {
 		"one restart at a time":    {members: "writer old, synced old, joining", cluster: "A", does: "map[] [] 3"},
 		"no restart in a transfer": {members: "donor, synced, joining old", cluster: "A", does: "map[] [] 3"},
 		"a cure for a failure":     {members: "writer old, synced old, failing old", cluster: "A", does: "map[] [2] 3", says: "bad option"},
-		"out of reach, but ready":  {members: "silent ready old", cluster: "A", does: "map[] [] 1"},
+		"out of reach, but ready":  {members: "silent ready old", cluster: "A", does: "map[] [] 1", says: "gets no report"},
 		"a pod from before Galera": {members: "silent ready old", does: "map[] [0] 1"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -21,6 +21,10 @@ func (c cluster) revive() members.Decision {
 	if decision, pending := c.pendingSeed(); pending {
 		return decision
 	}
+	// Only a member that has a quorum is ready.
+	if unheard := c.where(func(m member) bool { return m.silent() && m.Ready }); len(unheard) > 0 {
+		return progressing("member %d is ready, but the operator gets no report from its port 9201", unheard[0].Ordinal)
+	}
 	if c.notes[outageNote] == "" {
 		c.notes[outageNote] = c.Now.UTC().Format("20060102T150405")
 	}
