@@ -34,7 +34,6 @@ func (c *cloud) applyDepot(backup string) *sql.DB {
 func (c *cloud) applySmallKeystone(database string) {
 	c.Apply(`{apiVersion: yaook.cloud/v1, kind: KeystoneDeployment, metadata: {name: keystone}, spec: {targetRelease: "2025.1",
   api: {replicas: 1, wsgiProcesses: 1, ingress: {fqdn: keystone.example.com}}, memcached: {replicas: 1, memory: 64}, database: ` + database + `}}`)
-	c.WaitReady(keystone)
 }
 
 func loseNamespace(t *testing.T, s *objectStore) {
@@ -42,6 +41,8 @@ func loseNamespace(t *testing.T, s *objectStore) {
 	own := func(c *cloud) string { return `{replicas: 1, proxy: {replicas: 1}, backup: ` + s.backupBlock(c) + `}` }
 	old, installed := newCloud(t), newCloud(t)
 	old.applySmallKeystone(own(old))
+	installed.applySmallKeystone(own(installed))
+	old.WaitReady(keystone)
 	old.openstack("user", "create", "--password", password, "alice")
 	credential := old.openstack("credential", "create", "--type", "cert", "alice", blob, "-f", "value", "-c", "id")
 	client := old.startJournal(old.connect(service), "keystone")
@@ -65,13 +66,13 @@ func loseNamespace(t *testing.T, s *objectStore) {
 		client.check(c, c.connect(server), writes)
 	}
 
-	installed.applySmallKeystone(own(installed))
-	old.WaitGone("namespace/" + old.Name)
+	installed.WaitReady(keystone)
 	if maps.Equal(keys, installed.Secret("keystone-credential-keys")) {
 		t.Fatal("the new Keystone has the old keys already")
 	}
 	installed.step("a restore under a Keystone that has other keys", func() { restore(installed, service) })
 	installed.step("from there to Ready", func() { installed.WaitReady(keystone) })
+	old.WaitGone("namespace/" + old.Name)
 	check(installed, service)
 	installed.checkNoSecretShows()
 	installed.Delete(keystone)
@@ -79,7 +80,10 @@ func loseNamespace(t *testing.T, s *objectStore) {
 	later := newCloud(t)
 	later.applyDepot(s.backupBlock(later))
 	later.step("a restore into a server that has no Keystone yet", func() { restore(later, "depot") })
-	later.step("from Keystone's apply to Ready", func() { later.applySmallKeystone(`{serviceRef: {name: depot}}`) })
+	later.step("from Keystone's apply to Ready", func() {
+		later.applySmallKeystone(`{serviceRef: {name: depot}}`)
+		later.WaitReady(keystone)
+	})
 	if jobs := later.List("job/keystone-db-sync"); len(jobs) > 0 {
 		t.Error("the restored database was taken for an empty one")
 	}
