@@ -163,7 +163,7 @@ func (m member) String() string {
 	case m.said.State == report.Waiting && m.said.Data != report.Whole:
 		text = "is " + string(m.said.Data)
 	case m.said.State == report.Waiting || m.said.State == report.CutOff:
-		text += " at " + m.said.Position.String()
+		text += " at " + m.said.String()
 	case m.said.State == report.Synced && !m.Ready:
 		text = "is not ready yet"
 	}

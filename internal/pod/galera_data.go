@@ -109,7 +109,7 @@ func (v volume) prepare(ctx context.Context, verb report.Verb) (args []string, e
 		}
 	}
 	if v.Cluster != "" && verb != report.Found {
-		args = []string{"--wsrep-start-position=" + v.Position.String()}
+		args = []string{"--wsrep-start-position=" + v.String()}
 	}
 	switch {
 	case verb == report.Resume:

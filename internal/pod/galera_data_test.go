@@ -42,7 +42,7 @@ func TestReadVolume(t *testing.T) {
 	} {
 		got, err := readVolume([]byte(tc.saved), []byte("[Note] WSREP: Recovered position: "+tc.recovered+"\n"))
 		testkit.Must(t, err)
-		testkit.Equal(t, name, got.Position.String(), tc.want)
+		testkit.Equal(t, name, got.String(), tc.want)
 		testkit.Equal(t, name+": alone", got.alone, tc.alone)
 	}
 	_, err := readVolume([]byte(saved(ours, "38", "1")), nil)

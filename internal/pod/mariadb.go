@@ -63,7 +63,7 @@ func (m *MariaDB) Run(ctx context.Context) error {
 		err := m.attempt(ctx, client)
 		switch {
 		case ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // The pod was asked to stop.
 		case err == nil:
 			m.begin("")
 		default:
@@ -103,8 +103,8 @@ func (m *MariaDB) attempt(ctx context.Context, client *mariadb.Client) error {
 		return err
 	}
 	verb, peers := m.await(ctx, held)
-	if ctx.Err() != nil {
-		return nil
+	if err := ctx.Err(); err != nil {
+		return err
 	}
 	m.update(func(r *report.Report) {
 		if r.State = report.Seeding; verb == "" {
