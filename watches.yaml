@@ -11,7 +11,3 @@
   version: v1
   kind: MemcachedService
   chart: charts/memcached
-- group: infra.yaook.cloud
-  version: v1
-  kind: AMQPServer
-  chart: charts/rabbitmq

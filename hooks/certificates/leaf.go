@@ -39,7 +39,7 @@ func ensureLeaf(ctx context.Context, env *hooks.Env, ca *authority, declaration 
 		return nil
 	}
 	secret.Type = corev1.SecretTypeTLS
-	secret.Labels[leafLabel] = ca.mark
+	secret.Labels[leafLabel] = "true"
 	secret.OwnerReferences = object.OwnedBy(env.Resource)
 
 	current := pair{stored.Data[corev1.TLSCertKey], stored.Data[corev1.TLSPrivateKeyKey]}
@@ -61,7 +61,7 @@ func ensureLeaf(ctx context.Context, env *hooks.Env, ca *authority, declaration 
 // releaseLeaves stops a change of the CA's key from waiting for Secrets that the resource no longer gets from it.
 func releaseLeaves(ctx context.Context, env *hooks.Env, declarations []*object.Object) error {
 	labels := object.AsParent(env.Resource).Labels()
-	labels[leafLabel] = shared
+	labels[leafLabel] = "true"
 	var leaves corev1.SecretList
 	if err := env.Store.List(ctx, labels, &leaves); err != nil {
 		return err

@@ -1,3 +1,2 @@
 replicas: 2
 memory: 128
-tls: true

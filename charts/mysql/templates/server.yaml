@@ -1,17 +1,13 @@
 {{- $name := printf "%s-db" (include "library.name" .) }}
-{{- $members := include "library.members" . | int }}
 {{- $server := dict "root" . "name" $name "component" "database" "wave" 10 }}
 {{- $main := dict "root" . "name" "mariadb-galera" "image" "mariadb" "override" .Values.image
       "cpu" "100m" "memory" "256Mi" "resources" .Values.resources }}
 apiVersion: apps/v1
 kind: StatefulSet
 {{ include "library.metadata" (merge (dict "asks" (dict
-     "scheduling-keys" "infra.yaook.cloud/db,infra.yaook.cloud/any"
-     "members" "galera" "wanted-members" (int .Values.replicas)
-     "members-certificate" (printf "%s-replication-tls" $name))) $server) }}
+     "scheduling-keys" "infra.yaook.cloud/db,infra.yaook.cloud/any")) $server) }}
 spec:
-  replicas: {{ $members }}
-  updateStrategy: {type: OnDelete}
+  replicas: 1
   serviceName: {{ $name }}
   # Members of a cluster wait for each other at start, and this field cannot be changed later.
   podManagementPolicy: Parallel
@@ -25,18 +21,9 @@ spec:
         {{- include "library.installer" $main | nindent 8 }}
       containers:
         {{- include "library.container" $main | nindent 8 }}
-          command:
-            - tini
-            - --
-            - /windlass/windlass-pod
-            - mariadb
-            - --schema={{ .Values.database }}
-            - --address=$(POD_IP)
-            - --peers={{ $name }}.{{ .Release.Namespace }}.svc.{{ include "library.clusterDomain" . }}.
+          command: [tini, --, /windlass/windlass-pod, mariadb, --schema={{ .Values.database }}]
+          # For scripts that run the client in this container.
           env:
-            - name: POD_IP
-              valueFrom: {fieldRef: {fieldPath: status.podIP}}
-            # For scripts that run the client in this container.
             - name: MARIADB_DATABASE
               value: {{ quote .Values.database }}
             - name: MARIADB_ROOT_PASSWORD
@@ -44,31 +31,22 @@ spec:
           ports:
             - {name: mysql, containerPort: 3306}
             - {name: health, containerPort: 9200}
-            - {name: report, containerPort: 9201}
-            - {name: replication, containerPort: 4567}
-            - {name: ist, containerPort: 4568}
-            - {name: sst, containerPort: 4444}
-          # No liveness probe: crash recovery and state transfers take as long as they take.
+          # No liveness probe: crash recovery takes as long as it takes.
           readinessProbe:
             httpGet: {port: health, path: /ready}
-            periodSeconds: 1
+            periodSeconds: 2
             timeoutSeconds: 5
-            failureThreshold: 2
+            failureThreshold: 5
           volumeMounts:
             - {name: data, mountPath: /var/lib/mysql}
             - {name: config, mountPath: /etc/mysql}
             - {name: run, mountPath: /run/mysqld}
             - {name: tls, mountPath: /etc/windlass/tls}
             - {name: admin, mountPath: /etc/windlass/admin}
-            - {name: replication-tls, mountPath: /etc/windlass/replication}
-            - {name: member, mountPath: /etc/windlass/member}
-            - {name: cluster, mountPath: /etc/windlass/cluster}
             {{- include "library.mounts" .Values | nindent 12 }}
       volumes:
         - {name: run, emptyDir: {medium: Memory}}
-        - {name: cluster, configMap: {name: {{ $name }}-cluster}}
-        {{- include "library.memberVolume" . | nindent 8 }}
-        {{- range list "config" "tls" "replication-tls" "admin" }}
+        {{- range list "config" "tls" "admin" }}
         {{- include "library.secretVolume" (list . (printf "%s-%s" $name .)) | nindent 8 }}
         {{- end }}
         {{- include "library.volumes" .Values | nindent 8 }}
@@ -95,11 +73,4 @@ spec:
   ports:
     - {name: mysql, port: 3306}
 ---
-# A lone member restarts without the operator, and so has to know that it is alone.
-apiVersion: v1
-kind: ConfigMap
-{{ include "library.metadata" (dict "root" . "name" (printf "%s-cluster" $name) "component" "db_cluster") }}
-data:
-  members: {{ quote $members }}
----
-{{ include "library.budget" (merge (dict "replicas" $members) $server) }}
+{{ include "library.budget" (merge (dict "replicas" 1) $server) }}
