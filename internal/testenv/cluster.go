@@ -67,6 +67,8 @@ func Start() (*Cluster, error) {
 
 func (c *Cluster) startAPIServer() (err error) {
 	plane := &envtest.Environment{}
+	// Sites are never removed, and the default range has addresses for only a hundred or so.
+	plane.ControlPlane.GetAPIServer().Configure().Set("service-cluster-ip-range", "10.0.0.0/16")
 	for _, kind := range c.Catalog.Kinds {
 		plane.CRDs = append(plane.CRDs, kind.CRD())
 	}
