@@ -31,7 +31,8 @@ func ensureLeaf(ctx context.Context, env *hooks.Env, ca *authority, declaration 
 	secret := stored.DeepCopy()
 	refusal := hooks.Adopt(secret, declaration)
 	// Unlike a credential, a leaf is overwritten, so a Secret that a person made is not taken over.
-	if found && object.ParentOf(stored) == (object.Parent{}) && stored.Annotations[certManagerAnnotation] != key.Name {
+	ours := object.ParentOf(stored) != (object.Parent{}) || stored.Labels[leafLabel] != ""
+	if found && !ours && stored.Annotations[certManagerAnnotation] != key.Name {
 		refusal = "windlass did not make it"
 	}
 	if refusal != "" {

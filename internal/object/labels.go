@@ -33,10 +33,14 @@ func AsParent(resource *Object) Parent {
 	return Parent{Group: gvk.Group, Plural: strings.ToLower(gvk.Kind) + "s", Name: resource.GetName()}
 }
 
-// ParentOf reads the parent from an object's labels. It is zero for an object that is not ours.
+// ParentOf reads the parent from an object's labels. It is zero unless all of them are there.
 func ParentOf(o metav1.Object) Parent {
 	labels := o.GetLabels()
-	return Parent{Group: labels[ParentGroupLabel], Plural: labels[ParentPluralLabel], Name: labels[ParentNameLabel]}
+	parent := Parent{Group: labels[ParentGroupLabel], Plural: labels[ParentPluralLabel], Name: labels[ParentNameLabel]}
+	if parent.Group == "" || parent.Plural == "" || parent.Name == "" {
+		return Parent{}
+	}
+	return parent
 }
 
 // Labels select the parent's objects.

@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -40,7 +41,9 @@ func (r *Release) restore(ctx context.Context, wanted, live *object.Object) erro
 	if live == nil {
 		return r.client.Create(ctx, wanted)
 	}
-	if owner := object.ParentOf(live); owner != (object.Parent{}) && owner != object.ParentOf(wanted) {
+	// Other labels alone are only an edit.
+	owner := object.ParentOf(live)
+	if owner != (object.Parent{}) && owner != object.ParentOf(wanted) && !metav1.IsControlledBy(live, r.resource) {
 		return fmt.Errorf("it now belongs to %s", owner)
 	}
 	// A merge patch replaces lists, so an added container or variable goes. It keeps added keys, such as the annotation

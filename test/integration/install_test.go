@@ -89,6 +89,8 @@ func TestDriftIsRepaired(t *testing.T) {
 		repaired(api, `spec: {template: {spec: {containers: [{name: other, image: other}]}}}`, "spec", "template")
 		repaired(api, `spec: {template: {spec: {nodeSelector: {added: here}}}}`, "spec", "template")
 		repaired("service/keystone", `metadata: {labels: {state.yaook.cloud/parent-plural: null}}`, "metadata", "labels")
+		repaired("service/keystone", `metadata: {labels: {state.yaook.cloud/parent-name: other}}`, "metadata", "labels")
+		repaired("secret/keystone-api-tls", `metadata: {labels: {state.yaook.cloud/parent-name: null}}`, "metadata", "labels")
 		repaired("configmap/keystone-internal-config", `data: {OS_AUTH_URL: wrong}`, "data")
 		repaired("configmap/keystone-ca-certificates", "", "data")
 		repaired("secret/"+site.List("secret/keystone-config-")[0].GetName(), "", "data")
