@@ -56,7 +56,7 @@ func TestJudge(t *testing.T) {
 		"finalizer off an invalid one":   {raw("bad", "finalizers: [f]"), raw("bad", ""), "", nil},
 		"finalizer off, with a bad edit": {raw("good", "finalizers: [f]"), raw("bad", ""), "", []string{"spec: bad."}},
 		"being deleted":                  {raw("good", ""), raw("bad", `deletionTimestamp: "2026-01-01T00:00:00Z"`), "", nil},
-		"nested":                         {nil, raw("bad", "labels: {state.yaook.cloud/parent-name: a}"), "", nil},
+		"nested":                         {nil, raw("bad", "labels: {state.yaook.cloud/parent-group: g, state.yaook.cloud/parent-plural: p, state.yaook.cloud/parent-name: a}"), "", nil},
 		"another namespace":              {nil, raw("bad", "namespace: theirs"), "", nil},
 		"error":                          {nil, raw("error", ""), "", []string{unchecked}},
 		"panic":                          {nil, raw("panic", ""), "", []string{unchecked}},
