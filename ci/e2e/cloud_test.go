@@ -172,7 +172,9 @@ var generated = regexp.MustCompile(`^(OS_PASSWORD|password|\d+|.*\.key)$`)
 // checkNoSecretShows looks for every password and key in all statuses, events, logs and pod specs.
 func (c *cloud) checkNoSecretShows() {
 	c.t.Helper()
-	shown := c.kubectl("get", "windlass,events,pods,jobs,deployments,configmaps", "-o", "json") +
+	// By name, since kubectl's cached discovery may be too old to know their category.
+	const ours = "keystonedeployments,mysqlservices,mysqlusers,memcachedservices"
+	shown := c.kubectl("get", ours+",events,pods,jobs,deployments,configmaps", "-o", "json") +
 		c.run("kubectl", "logs", "--namespace", operatorNamespace, "deployment/windlass") +
 		c.kubectl("logs", "--selector", object.ParentNameLabel, "--all-containers", "--tail=-1", "--ignore-errors")
 	values := 0
