@@ -25,6 +25,10 @@ bin/windlass:
 bin/windlass-pod:
 	$(call with,go) go build -ldflags '-s -w' -buildvcs=false -o $@ ./cmd/windlass-pod
 
+# The S3 store of the backup scenario.
+bin/seaweedfs:
+	$(call with,s3) install -D "$$(command -v weed)" $@
+
 test: ## run every test that needs no pods
 	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test -timeout 30m ./...
 

@@ -11,3 +11,7 @@
   version: v1
   kind: MemcachedService
   chart: charts/memcached
+- group: infra.yaook.cloud
+  version: v1
+  kind: AMQPServer
+  chart: charts/rabbitmq

@@ -540,26 +540,41 @@ spec:
                 description: The MariaDB server.
                 properties:
                   backup:
-                    description: 'Backups of the database. Has no effect: NO BACKUPS
-                      ARE TAKEN.'
+                    description: Backups of the database. Without this, one is taken
+                      only before an upgrade or on request, and stays in the cluster.
                     properties:
                       mysqldump:
-                        description: Also write an SQL dump.
+                        description: 'Also write an SQL dump. Has no effect: every
+                          backup is an SQL dump.'
                         type: boolean
+                      recipient:
+                        description: age public key to which the services' keys and
+                          ledgers are encrypted. Without one they stay in the cluster.
+                        pattern: ^age1[02-9ac-hj-np-z]{58}$
+                        type: string
                       schedule:
-                        description: When to take a backup, in cron's format.
+                        description: When to take a backup, in cron's format and UTC.
                         type: string
                       targets:
                         description: Where to copy the backups.
                         properties:
                           s3:
-                            description: An S3 bucket.
+                            description: An S3 bucket. windlass deletes nothing from
+                              it.
                             properties:
                               bucket:
-                                description: Name of the bucket.
+                                description: Name of the bucket, which must exist.
+                                pattern: ^[A-Za-z0-9][-A-Za-z0-9._]{1,61}[A-Za-z0-9]$
                                 type: string
+                              caCertificates:
+                                description: CAs of the endpoint, in PEM. They replace
+                                  the public ones.
+                                items:
+                                  type: string
+                                type: array
                               credentialRef:
-                                description: Secret with the access keys.
+                                description: Secret with the keys access and secret,
+                                  or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
                                 properties:
                                   name:
                                     description: Name of the object, in the same namespace.
@@ -571,6 +586,12 @@ spec:
                                 type: object
                               endpoint:
                                 description: URL of the store.
+                                pattern: ^https?://([-A-Za-z0-9.]+|\[[0-9A-Fa-f:]+\])(:[0-9]+)?/?$
+                                type: string
+                              region:
+                                description: Region of the bucket. The store is asked
+                                  when left out.
+                                pattern: ^[-A-Za-z0-9_]+$
                                 type: string
                             required:
                             - endpoint
@@ -578,10 +599,14 @@ spec:
                             - credentialRef
                             type: object
                         type: object
+                      verify:
+                        description: Restore each backup into a scratch server, and
+                          count it as good only if that works.
+                        type: boolean
                       warmKeepMax:
-                        description: Number of backups that stay in the cluster, as
-                          a string.
-                        pattern: ^[0-9]+$
+                        description: Number of backups that stay on the backup volume,
+                          as a string. 3 when left out.
+                        pattern: ^[0-9]{1,4}$
                         type: string
                     required:
                     - schedule
@@ -729,7 +754,7 @@ spec:
                     type: string
                   mysqlConfig:
                     description: Options of the server, by section. Changing one restarts
-                      it.
+                      the members, one at a time.
                     properties:
                       client-server:
                         additionalProperties:
@@ -741,8 +766,8 @@ spec:
                         additionalProperties:
                           nullable: true
                           x-kubernetes-preserve-unknown-fields: true
-                        description: 'Options of the replication. Has no effect: replication
-                          is not available.'
+                        description: Options of the replication. wsrep_provider_options
+                          is a map, with keys such as gcache.size.
                         type: object
                       mysqld:
                         additionalProperties:
@@ -754,8 +779,7 @@ spec:
                         additionalProperties:
                           nullable: true
                           x-kubernetes-preserve-unknown-fields: true
-                        description: 'Options of the state transfer. Has no effect:
-                          replication is not available.'
+                        description: Options of the state transfer.
                         type: object
                     type: object
                   priorityClassName:
@@ -1055,9 +1079,8 @@ spec:
                     type: object
                   replicas:
                     default: 1
-                    description: 'Number of database servers. One runs, whatever is
-                      asked for. Has no effect: replication is not available, so one
-                      member runs.'
+                    description: 'Number of database servers: 1, 3 or 5. Members join
+                      and leave one at a time, and a leaver''s volume is deleted.'
                     maximum: 9
                     minimum: 1
                     type: integer
@@ -1065,8 +1088,7 @@ spec:
                     description: Requests and limits, by container.
                     properties:
                       backup-creator:
-                        description: 'Takes backups. Has no effect: there is no such
-                          container.'
+                        description: Dumps, verifies and loads backups, in Jobs.
                         properties:
                           limits:
                             additionalProperties:
@@ -1088,8 +1110,7 @@ spec:
                             type: object
                         type: object
                       backup-shifter:
-                        description: 'Uploads backups. Has no effect: there is no
-                          such container.'
+                        description: Uploads and downloads backups, in Jobs.
                         properties:
                           limits:
                             additionalProperties:
@@ -1207,6 +1228,20 @@ spec:
                         minimum: 1
                         type: integer
                     type: object
+                  serviceRef:
+                    description: An existing MySQLService, on which the service gets
+                      a schema and a login. The other fields then have no effect,
+                      but timeoutClient must be the server's. Changing it moves no
+                      data, and is refused unless you have restored there.
+                    properties:
+                      name:
+                        description: Name of the object, in the same namespace.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
                   storageClassName:
                     description: StorageClass of the volumes. The cluster's default
                       when left out. Fixed once a volume exists.
@@ -1231,7 +1266,8 @@ spec:
                   tolerateNodeDown:
                     default: false
                     description: 'Count the database as healthy while a node is down.
-                      Has no effect: one member cannot outlast its node.'
+                      Has no effect: a member that is down is always reported, and
+                      the database stays Available while it has a quorum.'
                     type: boolean
                   tolerations:
                     description: Taints to tolerate beside those of the scheduling
@@ -1985,6 +2021,28 @@ spec:
                               by resource name.
                             type: object
                         type: object
+                      service-reload:
+                        description: Loads renewed certificates into it.
+                        properties:
+                          limits:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                            description: What the container may use at most, by resource
+                              name.
+                            type: object
+                          requests:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                            description: What the scheduler sets aside for the container,
+                              by resource name.
+                            type: object
+                        type: object
                     type: object
                   scheduleRuleWhenUnsatisfiable:
                     default: ScheduleAnyway
@@ -2129,6 +2187,34 @@ spec:
                 description: The release that is fully installed. It differs from
                   the target during an upgrade.
                 type: string
+              lastBackup:
+                description: The last good backup of a MySQLService, or the backup
+                  that a MySQLBackup has taken or a MySQLRestore restores.
+                properties:
+                  bytes:
+                    description: The size of its dumps.
+                    format: int64
+                    type: integer
+                  id:
+                    description: Its name, for a MySQLRestore.
+                    type: string
+                  schemas:
+                    description: The schemas in it.
+                    items:
+                      type: string
+                    type: array
+                  takenAt:
+                    description: It has every write that was acknowledged before this
+                      time.
+                    format: date-time
+                    type: string
+                  uploaded:
+                    description: It is in the bucket.
+                    type: boolean
+                  verified:
+                    description: It was restored into a scratch server.
+                    type: boolean
+                type: object
               observedGeneration:
                 description: The metadata.generation that this status describes.
                 format: int64

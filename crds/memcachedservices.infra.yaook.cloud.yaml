@@ -216,8 +216,8 @@ spec:
                   as "haproxy:3.0". A new value rolls the pods that run it.
                 type: object
               issuerRef:
-                description: 'cert-manager Issuer of the servers'' certificate. Has
-                  no effect: memcached is reached without TLS.'
+                description: cert-manager Issuer of the servers' certificate, with
+                  tls. The namespace's built-in CA when left out.
                 properties:
                   name:
                     description: Name of the object, in the same namespace.
@@ -250,6 +250,28 @@ spec:
                 properties:
                   memcached:
                     description: The cache server.
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        description: What the container may use at most, by resource
+                          name.
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        description: What the scheduler sets aside for the container,
+                          by resource name.
+                        type: object
+                    type: object
+                  service-reload:
+                    description: Loads renewed certificates into it.
                     properties:
                       limits:
                         additionalProperties:
@@ -303,6 +325,11 @@ spec:
                 default: "1.6"
                 description: memcached release to run.
                 type: string
+              tls:
+                default: false
+                description: Speak only TLS, and only to clients with a certificate
+                  from the same CA. Not every client can.
+                type: boolean
               tolerations:
                 description: Taints to tolerate beside those of the scheduling keys.
                 items:
@@ -378,6 +405,34 @@ spec:
                 description: The release that is fully installed. It differs from
                   the target during an upgrade.
                 type: string
+              lastBackup:
+                description: The last good backup of a MySQLService, or the backup
+                  that a MySQLBackup has taken or a MySQLRestore restores.
+                properties:
+                  bytes:
+                    description: The size of its dumps.
+                    format: int64
+                    type: integer
+                  id:
+                    description: Its name, for a MySQLRestore.
+                    type: string
+                  schemas:
+                    description: The schemas in it.
+                    items:
+                      type: string
+                    type: array
+                  takenAt:
+                    description: It has every write that was acknowledged before this
+                      time.
+                    format: date-time
+                    type: string
+                  uploaded:
+                    description: It is in the bucket.
+                    type: boolean
+                  verified:
+                    description: It was restored into a scratch server.
+                    type: boolean
+                type: object
               observedGeneration:
                 description: The metadata.generation that this status describes.
                 format: int64

@@ -36,8 +36,8 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: A MariaDB server with one schema, behind HAProxy. Its volume
-          and its administrator's password outlive it.
+        description: A MariaDB Galera cluster with one schema, behind HAProxy. Its
+          volumes and its administrator's password outlive it.
         properties:
           apiVersion:
             description: Always infra.yaook.cloud/v1.
@@ -52,7 +52,7 @@ spec:
             properties:
               backendCAIssuerRef:
                 description: 'cert-manager Issuer of the CA for replication. Has no
-                  effect: replication is not available.'
+                  effect: replication has a built-in CA of its own.'
                 properties:
                   name:
                     description: Name of the object, in the same namespace.
@@ -63,26 +63,40 @@ spec:
                 - name
                 type: object
               backup:
-                description: 'Backups of the database. Has no effect: NO BACKUPS ARE
-                  TAKEN.'
+                description: Backups of the database. Without this, one is taken only
+                  before an upgrade or on request, and stays in the cluster.
                 properties:
                   mysqldump:
-                    description: Also write an SQL dump.
+                    description: 'Also write an SQL dump. Has no effect: every backup
+                      is an SQL dump.'
                     type: boolean
+                  recipient:
+                    description: age public key to which the services' keys and ledgers
+                      are encrypted. Without one they stay in the cluster.
+                    pattern: ^age1[02-9ac-hj-np-z]{58}$
+                    type: string
                   schedule:
-                    description: When to take a backup, in cron's format.
+                    description: When to take a backup, in cron's format and UTC.
                     type: string
                   targets:
                     description: Where to copy the backups.
                     properties:
                       s3:
-                        description: An S3 bucket.
+                        description: An S3 bucket. windlass deletes nothing from it.
                         properties:
                           bucket:
-                            description: Name of the bucket.
+                            description: Name of the bucket, which must exist.
+                            pattern: ^[A-Za-z0-9][-A-Za-z0-9._]{1,61}[A-Za-z0-9]$
                             type: string
+                          caCertificates:
+                            description: CAs of the endpoint, in PEM. They replace
+                              the public ones.
+                            items:
+                              type: string
+                            type: array
                           credentialRef:
-                            description: Secret with the access keys.
+                            description: Secret with the keys access and secret, or
+                              AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
                             properties:
                               name:
                                 description: Name of the object, in the same namespace.
@@ -94,6 +108,12 @@ spec:
                             type: object
                           endpoint:
                             description: URL of the store.
+                            pattern: ^https?://([-A-Za-z0-9.]+|\[[0-9A-Fa-f:]+\])(:[0-9]+)?/?$
+                            type: string
+                          region:
+                            description: Region of the bucket. The store is asked
+                              when left out.
+                            pattern: ^[-A-Za-z0-9_]+$
                             type: string
                         required:
                         - endpoint
@@ -101,10 +121,14 @@ spec:
                         - credentialRef
                         type: object
                     type: object
+                  verify:
+                    description: Restore each backup into a scratch server, and count
+                      it as good only if that works.
+                    type: boolean
                   warmKeepMax:
-                    description: Number of backups that stay in the cluster, as a
-                      string.
-                    pattern: ^[0-9]+$
+                    description: Number of backups that stay on the backup volume,
+                      as a string. 3 when left out.
+                    pattern: ^[0-9]{1,4}$
                     type: string
                 required:
                 - schedule
@@ -293,7 +317,7 @@ spec:
                 type: string
               mysqlConfig:
                 description: Options of the server, by section. Changing one restarts
-                  it.
+                  the members, one at a time.
                 properties:
                   client-server:
                     additionalProperties:
@@ -305,8 +329,8 @@ spec:
                     additionalProperties:
                       nullable: true
                       x-kubernetes-preserve-unknown-fields: true
-                    description: 'Options of the replication. Has no effect: replication
-                      is not available.'
+                    description: Options of the replication. wsrep_provider_options
+                      is a map, with keys such as gcache.size.
                     type: object
                   mysqld:
                     additionalProperties:
@@ -318,8 +342,7 @@ spec:
                     additionalProperties:
                       nullable: true
                       x-kubernetes-preserve-unknown-fields: true
-                    description: 'Options of the state transfer. Has no effect: replication
-                      is not available.'
+                    description: Options of the state transfer.
                     type: object
                 type: object
               priorityClassName:
@@ -616,9 +639,8 @@ spec:
                 type: object
               replicas:
                 default: 1
-                description: 'Number of database servers. One runs, whatever is asked
-                  for. Has no effect: replication is not available, so one member
-                  runs.'
+                description: 'Number of database servers: 1, 3 or 5. Members join
+                  and leave one at a time, and a leaver''s volume is deleted.'
                 maximum: 9
                 minimum: 1
                 type: integer
@@ -626,7 +648,7 @@ spec:
                 description: Requests and limits, by container.
                 properties:
                   backup-creator:
-                    description: 'Takes backups. Has no effect: there is no such container.'
+                    description: Dumps, verifies and loads backups, in Jobs.
                     properties:
                       limits:
                         additionalProperties:
@@ -648,8 +670,7 @@ spec:
                         type: object
                     type: object
                   backup-shifter:
-                    description: 'Uploads backups. Has no effect: there is no such
-                      container.'
+                    description: Uploads and downloads backups, in Jobs.
                     properties:
                       limits:
                         additionalProperties:
@@ -795,7 +816,8 @@ spec:
               tolerateNodeDown:
                 default: false
                 description: 'Count the database as healthy while a node is down.
-                  Has no effect: one member cannot outlast its node.'
+                  Has no effect: a member that is down is always reported, and the
+                  database stays Available while it has a quorum.'
                 type: boolean
               tolerations:
                 description: Taints to tolerate beside those of the scheduling keys.
@@ -874,6 +896,34 @@ spec:
                 description: The release that is fully installed. It differs from
                   the target during an upgrade.
                 type: string
+              lastBackup:
+                description: The last good backup of a MySQLService, or the backup
+                  that a MySQLBackup has taken or a MySQLRestore restores.
+                properties:
+                  bytes:
+                    description: The size of its dumps.
+                    format: int64
+                    type: integer
+                  id:
+                    description: Its name, for a MySQLRestore.
+                    type: string
+                  schemas:
+                    description: The schemas in it.
+                    items:
+                      type: string
+                    type: array
+                  takenAt:
+                    description: It has every write that was acknowledged before this
+                      time.
+                    format: date-time
+                    type: string
+                  uploaded:
+                    description: It is in the bucket.
+                    type: boolean
+                  verified:
+                    description: It was restored into a scratch server.
+                    type: boolean
+                type: object
               observedGeneration:
                 description: The metadata.generation that this status describes.
                 format: int64

@@ -44,10 +44,16 @@ spec:
           spec:
             description: What should run.
             properties:
+              database:
+                description: Schema of the login, which is created if it is missing
+                  and never dropped. The service's own when left out.
+                maxLength: 64
+                pattern: ^[A-Za-z0-9_][-A-Za-z0-9_]*$
+                type: string
               databasePrivileges:
                 default:
                 - ALL PRIVILEGES
-                description: Privileges on the service's schema.
+                description: Privileges on the schema.
                 items:
                   pattern: ^[A-Za-z_]+( [A-Za-z_]+)*$
                   type: string
@@ -142,6 +148,34 @@ spec:
                 description: The release that is fully installed. It differs from
                   the target during an upgrade.
                 type: string
+              lastBackup:
+                description: The last good backup of a MySQLService, or the backup
+                  that a MySQLBackup has taken or a MySQLRestore restores.
+                properties:
+                  bytes:
+                    description: The size of its dumps.
+                    format: int64
+                    type: integer
+                  id:
+                    description: Its name, for a MySQLRestore.
+                    type: string
+                  schemas:
+                    description: The schemas in it.
+                    items:
+                      type: string
+                    type: array
+                  takenAt:
+                    description: It has every write that was acknowledged before this
+                      time.
+                    format: date-time
+                    type: string
+                  uploaded:
+                    description: It is in the bucket.
+                    type: boolean
+                  verified:
+                    description: It was restored into a scratch server.
+                    type: boolean
+                type: object
               observedGeneration:
                 description: The metadata.generation that this status describes.
                 format: int64

@@ -23,7 +23,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "KeystoneDeployment", singleto
 		}
 	}
 	// The MariaDB server.
-	database: common.#Database
+	database: common.#ServiceDatabase
 	// The cache servers.
 	memcached: common.#Memcached
 	// Options for keystone.conf, by section. A change rolls the API.

@@ -25,14 +25,14 @@ api:
 database:
   # What to do when the pods cannot be spread over the nodes: place them anyway, or leave them pending.
   scheduleRuleWhenUnsatisfiable: "ScheduleAnyway"
-  # Number of database servers. One runs, whatever is asked for. Has no effect: replication is not available, so one
-  # member runs.
+  # Number of database servers: 1, 3 or 5. Members join and leave one at a time, and a leaver's volume is deleted.
   replicas: 1
   # Size of each member's volume. It can grow where the StorageClass allows, and never shrinks.
   storageSize: "8Gi"
   # Seconds after which the proxy closes a silent connection. Keep connection_recycle_time below it.
   timeoutClient: 300
-  # Count the database as healthy while a node is down. Has no effect: one member cannot outlast its node.
+  # Count the database as healthy while a node is down. Has no effect: a member that is down is always reported, and the
+  # database stays Available while it has a quorum.
   tolerateNodeDown: false
   # HAProxy, through which clients reach the database.
   proxy:

@@ -11,6 +11,8 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "MemcachedService", maxN
 
 	// memcached release to run.
 	targetRelease: *"1.6" | string
-	// cert-manager Issuer of the servers' certificate.
-	issuerRef?: common.#Reference @unused("memcached is reached without TLS")
+	// Speak only TLS, and only to clients with a certificate from the same CA. Not every client can.
+	tls: *false | bool
+	// cert-manager Issuer of the servers' certificate, with tls. The namespace's built-in CA when left out.
+	issuerRef?: common.#Reference
 }

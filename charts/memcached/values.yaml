@@ -11,3 +11,5 @@ memory: 512
 connections: 1024
 # memcached release to run.
 targetRelease: "1.6"
+# Speak only TLS, and only to clients with a certificate from the same CA. Not every client can.
+tls: false

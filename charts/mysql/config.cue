@@ -26,6 +26,27 @@ files: "my.cnf": {
 			ssl_key:                  "/etc/windlass/tls/tls.key"
 			require_secure_transport: true
 			skip_name_resolve:        true
+			binlog_format:            "ROW"
+			innodb_autoinc_lock_mode: 2
+		}
+		galera: {
+			wsrep_provider:   "/usr/lib/galera/libgalera_smm.so"
+			wsrep_sst_method: "mariabackup"
+		}
+		wsrep_provider_options: {
+			// Members that could form a cluster again by themselves might do so beside the one that is seeded.
+			"pc.recovery":     false
+			"socket.ssl":      true
+			"socket.ssl_ca":   _replication.ca
+			"socket.ssl_cert": _replication.cert
+			"socket.ssl_key":  _replication.key
+		}
+		sst: {
+			encrypt:  3
+			ssl_mode: "VERIFY_CA"
+			tca:      _replication.ca
+			tcert:    _replication.cert
+			tkey:     _replication.key
 		}
 	}
 
@@ -34,14 +55,24 @@ files: "my.cnf": {
 		"mysqld.user":              "the server runs as the pod's user"
 		"mysqld.skip_grant_tables": "it would let anyone in without a password"
 		"mysqld.skip_networking":   "no client could reach the server"
+		for name in ["on", "cluster_address", "cluster_name", "node_address", "new_cluster", "recover", "start_position"] {
+			"galera.wsrep_\(name)": "windlass sets it at each start"
+		}
+		"galera.wsrep_provider_options": "in this spelling it would replace the options that windlass sets"
+		for name in ["bootstrap", "ignore_sb", "ignore_quorum", "weight"] {
+			"wsrep_provider_options.pc.\(name)": "a minority could then take writes"
+		}
 	}
 
+	// Writes stall until a lost member is given up, which Galera would do after 5 s.
+	defaults: wsrep_provider_options: "evs.suspect_timeout": "PT3S"
+
 	defaults: mysqld: {
-		max_connections:          common.#MaxConnections
-		default_storage_engine:   "InnoDB"
-		binlog_format:            "ROW"
-		innodb_autoinc_lock_mode: 2
-		innodb_buffer_pool_size:  "128M"
+		max_connections:         common.#MaxConnections
+		default_storage_engine:  "InnoDB"
+		innodb_buffer_pool_size: "128M"
+		// Replication alone does not keep a write when all members fail at once.
+		innodb_flush_log_at_trx_commit: 1
 		// All connections come from the proxy, whose health checks must never get it blocked.
 		max_connect_errors: 4294967295
 
@@ -49,6 +80,12 @@ files: "my.cnf": {
 		character_set_server: [if _collation =~ "^[a-z0-9]+_" && _collation !~ "^uca" {strings.Split(_collation, "_")[0]}, "utf8mb3"][0]
 		if _characterSet =~ "^(?i)utf8(mb3)?$" {collation_server: "utf8mb3_unicode_ci"}
 	}
+}
+
+_replication: {
+	ca:   "/etc/windlass/replication/ca.crt"
+	cert: "/etc/windlass/replication/tls.crt"
+	key:  "/etc/windlass/replication/tls.key"
 }
 
 _characterSet: *given.character_set_server | "utf8mb3"

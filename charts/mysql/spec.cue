@@ -4,7 +4,7 @@ import "github.com/windlass-operator/windlass/helm_builder/common"
 
 kind: common.#Kind & {group: "infra.yaook.cloud", name: "MySQLService", maxNameLength: 40}
 
-// A MariaDB server with one schema, behind HAProxy. Its volume and its administrator's password outlive it.
+// A MariaDB Galera cluster with one schema, behind HAProxy. Its volumes and its administrator's password outlive it.
 #Spec: {
 	common.#Database
 	common.#Images
@@ -18,5 +18,5 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "MySQLService", maxNameL
 	// cert-manager Issuer of the certificate that clients see. The namespace's built-in CA when left out.
 	frontendIssuerRef?: common.#Reference
 	// cert-manager Issuer of the CA for replication.
-	backendCAIssuerRef?: common.#Reference @unused("replication is not available")
+	backendCAIssuerRef?: common.#Reference @unused("replication has a built-in CA of its own")
 }

@@ -57,7 +57,7 @@ func newCloud(t *testing.T) *cloud {
 	// After a failure the namespace stays, to be looked at.
 	t.Cleanup(func() {
 		if !t.Failed() {
-			must(t, c.Delete(context.Background(), namespace))
+			must(t, client.IgnoreNotFound(c.Delete(context.Background(), namespace)))
 		}
 	})
 	result := &cloud{Namespace: testenv.In(t, c, namespace.Name), t: t, client: c, operator: testenv.In(t, c, operatorNamespace)}

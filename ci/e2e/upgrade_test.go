@@ -15,8 +15,6 @@ func TestUpgrade(t *testing.T) {
 	c := newCloud(t)
 	c.install()
 	checkCredential := c.storeCredential()
-	backup := c.kubectl("exec", dbPod, "--", "sh", "-c",
-		"MYSQL_PWD=$(cat /etc/windlass/admin/password) mariadb-dump -u yaook-sys-maint --single-transaction --add-drop-database --databases keystone")
 
 	c.step("the jump is refused", func() {
 		_, err := c.try("", "kubectl", "patch", "--namespace", c.Name, keystone, "--type=merge", "-p", `{"spec": {"targetRelease": "2026.2"}}`)
@@ -43,26 +41,17 @@ func TestUpgrade(t *testing.T) {
 		checkCredential()
 	})
 	c.step("the way out leads back to 2025.1", func() {
-		c.restore(backup)
+		c.restore()
 		checkCredential()
 	})
 	c.step("no secret shows", c.checkNoSecretShows)
 }
 
 // restore follows "The way out" in docs/upgrades.md.
-func (c *cloud) restore(backup string) {
-	c.Patch(keystone, `spec: {api: {replicas: 0}}`)
-	c.Eventually("the API is stopped", func() bool { return len(c.List("pod/keystone-api")) == 0 })
-	c.Patch(keystone, `metadata: {annotations: {state.yaook.cloud/pause: restore}}`)
-	_, err := c.try(backup, "kubectl", "exec", "--stdin", "--namespace", c.Name, dbPod, "--",
-		"sh", "-c", "MYSQL_PWD=$(cat /etc/windlass/admin/password) mariadb -u yaook-sys-maint")
-	must(c.t, err)
-	c.kubectl("delete", "pod", "--selector", "state.yaook.cloud/component=memcached")
-	c.Patch(keystone, `
-metadata: {annotations: {windlass.dev/database-release: "2025.1", state.yaook.cloud/pause: null}}
-spec: {targetRelease: "2025.1"}`)
-	c.WaitReady(keystone)
-	c.Patch(keystone, `spec: {api: {replicas: 1}}`)
+func (c *cloud) restore() {
+	c.backupCommand("restore", "keystone-keystone", "latest", "--yes", "--timeout=6m")
+	c.WaitFor(keystone, status.WaitingForDependency, "the restored data is of release 2025.1")
+	c.Patch(keystone, `spec: {targetRelease: "2025.1"}`)
 	c.WaitReady(keystone)
 	c.checkRelease("2025.1", "27.")
 }

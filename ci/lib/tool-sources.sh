@@ -18,6 +18,7 @@ declare -A conda_package=(
   [kube-apiserver]=kubernetes-server=$kubernetes_version [kube-controller-manager]=kubernetes-server=$kubernetes_version
   [kube-scheduler]=kubernetes-server=$kubernetes_version [kube-proxy]=kubernetes-node=$kubernetes_version
   [kubelet]=kubernetes-node=$kubernetes_version [kubectl]=kubernetes-client=$kubernetes_version [shellcheck]=shellcheck
+  [weed]=seaweedfs=4
 )
 
 # Program -> what `go install` takes.

@@ -9,16 +9,21 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
+	backup "github.com/windlass-operator/windlass/internal/backup/job"
 	"github.com/windlass-operator/windlass/internal/pod"
 )
 
 const usage = `usage: windlass-pod install PATH
        windlass-pod run [--warning-code N] [--warning-lines REGEXP] [--again-code N] [--most-runs N] -- COMMAND...
-       windlass-pod reload --socket PATH FOLDER
+       windlass-pod reload (--socket PATH | --memcached ADDRESS) FOLDER
+       windlass-pod tunnel --certificate FOLDER --trust FILE --routes LOCAL=REMOTE,... -- COMMAND...
        windlass-pod drain PORT...
-       windlass-pod mariadb --schema NAME`
+       windlass-pod backup [--host HOST]
+       windlass-pod mariadb --schema NAME --address IP --peers HOST
+       windlass-pod rabbitmq --node NAME --address IP`
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
@@ -52,18 +57,45 @@ func run(ctx context.Context, args []string) error {
 		}
 	case "reload":
 		socket := flags.String("socket", "", "HAProxy's master socket")
-		if parse(1) {
+		memcached := flags.String("memcached", "", "memcached's address without TLS")
+		if parse(1) && *memcached != "" {
+			pod.ReloadMemcached(ctx, *memcached, flags.Arg(0))
+			return nil
+		} else if parse(1) {
 			pod.ReloadHAProxy(ctx, *socket, flags.Arg(0))
 			return nil
+		}
+	case "tunnel":
+		var tunnel pod.Tunnel
+		flags.StringVar(&tunnel.Certificate, "certificate", "", "folder with the client's certificate")
+		flags.StringVar(&tunnel.Trust, "trust", "", "file with the CAs")
+		flags.Func("routes", "LOCAL=REMOTE,...", func(routes string) error { tunnel.Routes = strings.Split(routes, ","); return nil })
+		if parse(1) {
+			return tunnel.Run(ctx, flags.Args())
+		}
+	case "backup":
+		host := flags.String("host", "", "the database's frontend")
+		if parse(0) {
+			return backup.Main(ctx, *host)
 		}
 	case "drain":
 		if parse(1) {
 			return pod.Drain(ctx, flags.Args())
 		}
-	case "mariadb":
-		schema := flags.String("schema", "", "schema to create")
+	case "rabbitmq":
+		var member pod.RabbitMQ
+		flags.StringVar((*string)(&member.Node), "node", "", "the broker's name")
+		flags.StringVar(&member.Address, "address", "", "this pod's address")
 		if parse(0) {
-			return pod.RunMariaDB(ctx, *schema)
+			return member.Run(ctx)
+		}
+	case "mariadb":
+		var member pod.MariaDB
+		flags.StringVar(&member.Schema, "schema", "", "schema to create")
+		flags.StringVar(&member.Address, "address", "", "this pod's address")
+		flags.StringVar(&member.Peers, "peers", "", "name that resolves to the addresses of all members")
+		if parse(0) {
+			return member.Run(ctx)
 		}
 	}
 	return errors.New(usage)

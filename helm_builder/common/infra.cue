@@ -1,10 +1,19 @@
 package common
 
+// A service's database: a server of its own, or a schema on one that it shares.
+#ServiceDatabase: {
+	#Database
+
+	// An existing MySQLService, on which the service gets a schema and a login. The other fields then have no effect,
+	// but timeoutClient must be the server's. Changing it moves no data, and is refused unless you have restored there.
+	serviceRef?: #Reference
+}
+
 #Database: {
 	#Workload
 
-	// Number of database servers. One runs, whatever is asked for.
-	replicas: *1 | int & >=1 & <=9 @unused("replication is not available, so one member runs")
+	// Number of database servers: 1, 3 or 5. Members join and leave one at a time, and a leaver's volume is deleted.
+	replicas: *1 | int & >=1 & <=9
 	// Size of each member's volume. It can grow where the StorageClass allows, and never shrinks.
 	storageSize: *"8Gi" | #Quantity @format(size)
 	// StorageClass of the volumes. The cluster's default when left out. Fixed once a volume exists.
@@ -12,26 +21,26 @@ package common
 	// Seconds after which the proxy closes a silent connection. Keep connection_recycle_time below it.
 	timeoutClient: *300 | int & >=10 & <=2000000
 	// Count the database as healthy while a node is down.
-	tolerateNodeDown: *false | bool @unused("one member cannot outlast its node")
-	// Options of the server, by section. Changing one restarts it.
+	tolerateNodeDown: *false | bool @unused("a member that is down is always reported, and the database stays Available while it has a quorum")
+	// Options of the server, by section. Changing one restarts the members, one at a time.
 	mysqlConfig?: {
 		// Options of the server.
 		mysqld?: [string]: _
 		// Options of the server and its command-line clients.
 		"client-server"?: [string]: _
-		// Options of the replication.
-		galera?: {[string]: _} @unused("replication is not available")
+		// Options of the replication. wsrep_provider_options is a map, with keys such as gcache.size.
+		galera?: [string]: _
 		// Options of the state transfer.
-		sst?: {[string]: _} @unused("replication is not available")
+		sst?: [string]: _
 	}
 	// Requests and limits, by container.
 	resources?: {
 		// The database server.
 		"mariadb-galera"?: #Resources
-		// Takes backups.
-		"backup-creator"?: #Resources @unused("there is no such container")
-		// Uploads backups.
-		"backup-shifter"?: #Resources @unused("there is no such container")
+		// Dumps, verifies and loads backups, in Jobs.
+		"backup-creator"?: #Resources
+		// Uploads and downloads backups, in Jobs.
+		"backup-shifter"?: #Resources
 		// Exports metrics.
 		"mysqld-exporter"?: #Resources @unused("there is no such container")
 		// Probes the replication ports.
@@ -53,29 +62,8 @@ package common
 			"create-ca-bundle"?: #Resources @unused("the proxy passes TLS through and needs no such container")
 		}
 	}
-	// Backups of the database.
-	backup?: #Backup @unused("NO BACKUPS ARE TAKEN")
-}
-
-#Backup: {
-	// When to take a backup, in cron's format.
-	schedule!: #Cron
-	// Also write an SQL dump.
-	mysqldump?: bool
-	// Number of backups that stay in the cluster, as a string.
-	warmKeepMax?: string & =~"^[0-9]+$" @hint("Give a whole number in quotes.")
-	// Where to copy the backups.
-	targets?: {
-		// An S3 bucket.
-		s3?: {
-			// URL of the store.
-			endpoint!: string
-			// Name of the bucket.
-			bucket!: string
-			// Secret with the access keys.
-			credentialRef!: #Reference
-		}
-	}
+	// Backups of the database. Without this, one is taken only before an upgrade or on request, and stays in the cluster.
+	backup?: #Backup
 }
 
 #Memcached: {
@@ -91,5 +79,7 @@ package common
 	resources?: {
 		// The cache server.
 		memcached?: #Resources
+		// Loads renewed certificates into it.
+		"service-reload"?: #Resources
 	}
 }

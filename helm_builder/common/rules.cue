@@ -1,6 +1,7 @@
 package common
 
 import (
+	"encoding/json"
 	"strconv"
 	"strings"
 )
@@ -57,9 +58,21 @@ import (
 	// A rollout runs one more pod.
 	let needed = (api.replicas + 1) * api.wsgiProcesses * (poolSize + overflow)
 
+	let shared = database.serviceRef != _|_
+	let block = database
+
 	findings: [
-		for f in (#QuorumRule & {replicas: database.replicas, at: ["spec", "database", "replicas"]}).findings {f},
-		if needed > limit {
+		if shared for name, value in database if name != "serviceRef" && name != "timeoutClient"
+		if [if #Database[name] != _|_ {json.Marshal(#Database[name])}, ""][0] != json.Marshal(value)
+		if name != "proxy" || len(value) != 2 || value.replicas != #Database.proxy.replicas {
+			severity: "warning"
+			path: ["spec", "database", name]
+			cause:  "has no effect with serviceRef"
+			remedy: "Set it on the MySQLService \(database.serviceRef.name)."
+		},
+		if !shared for f in (#QuorumRule & {replicas: database.replicas, at: ["spec", "database", "replicas"]}).findings {f},
+		if !shared for f in (#BackupRules & {database: block, at: ["spec", "database"]}).findings {f},
+		if !shared && needed > limit {
 			severity: "warning"
 			path: ["spec", "api", "replicas"]
 			cause:  "the API can open \(needed) database connections ((\(api.replicas) replicas + 1 in a rollout) x \(api.wsgiProcesses) processes x \(poolSize+overflow) in each pool), and the database accepts \(limit)"

@@ -28,18 +28,24 @@ const (
 	previousCertKey   = "previous.crt"
 )
 
-// authority is the built-in CA.
+// authority is a built-in CA: the namespace's, or one that a resource has for its members alone.
 //
 // Its key changes in three steps. First the next CA joins the bundle, then it signs, and last the previous one leaves
-// the bundle. A step waits until every leaf in the namespace shows the one before, and pods have had time to see that.
+// the bundle. A step waits until every one of its leaves shows the one before, and pods have had time to see that.
 type authority struct {
+	// mark is the value of its leaves' label.
+	mark   string
 	signer tls.Certificate
 	bundle []byte
 }
 
-func ensureAuthority(ctx context.Context, env *hooks.Env, snapshot *hooks.Snapshot) (*authority, error) {
-	stored := &corev1.Secret{}
-	if _, err := env.Store.Get(ctx, AuthoritySecret, stored); err != nil {
+// ensureAuthority takes the value of a declaration's annotation: "true", or the name of a Secret for a CA of its own.
+func ensureAuthority(ctx context.Context, env *hooks.Env, mark string, snapshot *hooks.Snapshot) (*authority, error) {
+	stored, name := &corev1.Secret{}, mark
+	if mark == shared {
+		name = AuthoritySecret
+	}
+	if _, err := env.Store.Get(ctx, name, stored); err != nil {
 		return nil, err
 	}
 	secret := stored.DeepCopy()
@@ -48,11 +54,16 @@ func ensureAuthority(ctx context.Context, env *hooks.Env, snapshot *hooks.Snapsh
 		if err != nil {
 			return nil, err
 		}
-		secret.Name = AuthoritySecret
+		secret.Name = name
 		secret.Labels = map[string]string{object.KeptLabel: "true", object.ComponentLabel: "certificate_authority"}
+		if mark != shared {
+			// Nothing outside the resource trusts it, so it need not outlive that.
+			secret.Labels, secret.OwnerReferences = object.AsParent(env.Resource).Labels(), object.OwnedBy(env.Resource)
+			secret.Labels[object.ComponentLabel] = "member_authority"
+		}
 		secret.Data = map[string][]byte{corev1.TLSCertKey: first.cert, corev1.TLSPrivateKeyKey: first.key}
 	}
-	ca, err := readAuthority(secret)
+	ca, err := readAuthority(secret, mark)
 	if err != nil {
 		return nil, err
 	}
@@ -65,19 +76,19 @@ func ensureAuthority(ctx context.Context, env *hooks.Env, snapshot *hooks.Snapsh
 	if err := env.Store.Save(ctx, secret); err != nil {
 		return nil, err
 	}
-	return readAuthority(secret)
+	return readAuthority(secret, mark)
 }
 
-func readAuthority(secret *corev1.Secret) (*authority, error) {
+func readAuthority(secret *corev1.Secret, mark string) (*authority, error) {
 	signer, err := pair{secret.Data[corev1.TLSCertKey], secret.Data[corev1.TLSPrivateKeyKey]}.parse()
 	if err != nil {
-		return nil, fmt.Errorf("the CA in Secret %s cannot be read: %w", AuthoritySecret, err)
+		return nil, fmt.Errorf("the CA in Secret %s cannot be read: %w", secret.Name, err)
 	}
 	if !signer.Leaf.IsCA {
-		return nil, fmt.Errorf("the certificate in Secret %s is not a CA", AuthoritySecret)
+		return nil, fmt.Errorf("the certificate in Secret %s is not a CA", secret.Name)
 	}
 	bundle := slices.Concat(secret.Data[previousCertKey], encode(signer.Leaf.Raw), secret.Data[nextCertKey])
-	return &authority{signer: signer, bundle: bundle}, nil
+	return &authority{mark: mark, signer: signer, bundle: bundle}, nil
 }
 
 // step moves a change of key on by one step, if one is due.
@@ -97,7 +108,7 @@ func (ca *authority) step(ctx context.Context, env *hooks.Env, secret *corev1.Se
 	}
 
 	var leaves corev1.SecretList
-	if err := env.Store.List(ctx, map[string]string{leafLabel: "true"}, &leaves); err != nil {
+	if err := env.Store.List(ctx, map[string]string{leafLabel: ca.mark}, &leaves); err != nil {
 		return err
 	}
 	if at := ca.everyLeafSettles(leaves.Items, env); env.Now.Before(at) {

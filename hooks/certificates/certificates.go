@@ -21,6 +21,8 @@ const (
 	builtInAnnotation = "windlass.dev/built-in-ca"
 	certManager       = "cert-manager.io/v1"
 	caKey             = "ca.crt"
+	// shared is the value of builtInAnnotation that asks for the namespace's CA.
+	shared = "true"
 )
 
 // certificate is the part of cert-manager's type that windlass reads.
@@ -45,7 +47,7 @@ func BuiltIn(name string, parent object.Parent, hosts []string) *object.Object {
 	o := &object.Object{Object: map[string]any{"apiVersion": certManager, "kind": "Certificate"}}
 	o.SetName(name)
 	o.SetLabels(parent.Labels())
-	object.Annotate(o, builtInAnnotation, "true")
+	object.Annotate(o, builtInAnnotation, shared)
 	_ = unstructured.SetNestedStringSlice(o.Object, hosts, "spec", "dnsNames") // Nothing is in its way.
 	return o
 }
@@ -63,16 +65,17 @@ func Gather(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *h
 	if err := releaseLeaves(ctx, env, declared(objects)); err != nil {
 		return err
 	}
-	var ca *authority
+	authorities := map[string]*authority{}
 	for _, declaration := range declared(objects) {
 		wanted, err := object.As[certificate](declaration)
-		if err == nil && builtIn(declaration) && ca == nil {
-			ca, err = ensureAuthority(ctx, env, snapshot)
+		mark := object.Annotation(declaration, builtInAnnotation)
+		if err == nil && builtIn(declaration) && authorities[mark] == nil {
+			authorities[mark], err = ensureAuthority(ctx, env, mark, snapshot)
 		}
 		switch {
 		case err != nil:
 		case builtIn(declaration):
-			err = ensureLeaf(ctx, env, ca, declaration, wanted, snapshot)
+			err = ensureLeaf(ctx, env, authorities[mark], declaration, wanted, snapshot)
 		default:
 			err = checkIssued(ctx, env, declaration, wanted, snapshot)
 		}

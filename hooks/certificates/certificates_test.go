@@ -68,6 +68,24 @@ func TestIssueAndRenew(t *testing.T) {
 	}
 }
 
+func TestACAOfItsOwnStandsApart(t *testing.T) {
+	r := testkit.NewNamespace(t, "").Widget(t, "a")
+	rendered := chart("front", "a.example", "true") + "\n---\n" + chart("back", "a.example", "back-ca")
+	r.Gather(t, Gather, rendered)
+	testkit.Says(t, verify(leafOf(t, r.Namespace, "front"), bundleOf(t, r.Namespace, "back"), "", r.Now), "unknown authority")
+
+	for ca, leaf := range map[string]string{AuthoritySecret: "front", "back-ca": "back"} {
+		before := bundleOf(t, r.Namespace, leaf)
+		object.Annotate(r.Objects[object.Secret(ca)], RotateAnnotation, "once")
+		for range 6 {
+			r.Now = r.Now.Add(testkit.Settle)
+			r.Gather(t, Gather, rendered)
+		}
+		testkit.Equal(t, ca+" has rotated", AuthorityRotated(testkit.As[corev1.Secret](t, r.Objects[object.Secret(ca)]), "once"), true)
+		testkit.Says(t, verify(leafOf(t, r.Namespace, leaf), before, "", r.Now), "unknown authority")
+	}
+}
+
 func TestWaits(t *testing.T) {
 	const (
 		crd    = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: certificates.cert-manager.io}}\n---\n"

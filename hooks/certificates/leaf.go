@@ -40,7 +40,7 @@ func ensureLeaf(ctx context.Context, env *hooks.Env, ca *authority, declaration 
 		return nil
 	}
 	secret.Type = corev1.SecretTypeTLS
-	secret.Labels[leafLabel] = "true"
+	secret.Labels[leafLabel] = ca.mark
 	secret.OwnerReferences = object.OwnedBy(env.Resource)
 
 	current := pair{stored.Data[corev1.TLSCertKey], stored.Data[corev1.TLSPrivateKeyKey]}
@@ -62,7 +62,7 @@ func ensureLeaf(ctx context.Context, env *hooks.Env, ca *authority, declaration 
 // releaseLeaves stops a change of the CA's key from waiting for Secrets that the resource no longer gets from it.
 func releaseLeaves(ctx context.Context, env *hooks.Env, declarations []*object.Object) error {
 	labels := object.AsParent(env.Resource).Labels()
-	labels[leafLabel] = "true"
+	labels[leafLabel] = shared
 	var leaves corev1.SecretList
 	if err := env.Store.List(ctx, labels, &leaves); err != nil {
 		return err

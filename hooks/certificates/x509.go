@@ -45,13 +45,14 @@ func newAuthority(now time.Time) (pair, error) {
 
 func newLeaf(signer *tls.Certificate, hosts []string, now time.Time) (pair, error) {
 	return sign(signer, &x509.Certificate{
-		Subject:               pkix.Name{Organization: []string{"windlass"}},
+		// MariaDB's state transfer fails without a common name.
+		Subject:               pkix.Name{Organization: []string{"windlass"}, CommonName: "windlass"},
 		DNSNames:              hosts,
 		NotBefore:             now.Add(-clockSkew),
 		NotAfter:              now.Add(leafLife),
 		BasicConstraintsValid: true,
 		KeyUsage:              x509.KeyUsageDigitalSignature,
-		ExtKeyUsage:           []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+		ExtKeyUsage:           []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
 	})
 }
 

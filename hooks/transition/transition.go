@@ -14,6 +14,8 @@ import (
 const (
 	// AllowAnnotation names one unsupported jump to make anyway, such as "2025.1-to-2026.2".
 	AllowAnnotation = "windlass.dev/allow-upgrade"
+	// SkipBackupAnnotation names one hop to make with no backup before it.
+	SkipBackupAnnotation = "windlass.dev/skip-backup"
 	// RestoredAnnotation names the release that a restored database holds, or "none" for an empty one. Text after a
 	// slash is passed over, so that the same release can be named a second time.
 	RestoredAnnotation = "windlass.dev/database-release"

@@ -20,7 +20,7 @@ import (
 
 // clusterCommands are those that look after a running cloud.
 func clusterCommands() []*cobra.Command {
-	return []*cobra.Command{newStatus(), newOpenrc(), newNodes(), newRotate(), newPurge()}
+	return []*cobra.Command{newStatus(), newOpenrc(), newNodes(), newRotate(), newBackup(), newPurge()}
 }
 
 // cloudFlags choose a namespace of a cluster, and the kinds that are known in it.

@@ -11,12 +11,14 @@ import (
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/windlass-operator/windlass/hooks/members"
+	"github.com/windlass-operator/windlass/internal/controller/amqpuser"
 	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
 	"github.com/windlass-operator/windlass/internal/operator"
 )
 
 func newRun() *cobra.Command {
-	options := operator.Options{DialMySQL: mysqluser.DialMariaDB}
+	options := operator.Options{DialMySQL: mysqluser.DialMariaDB, DialAMQP: amqpuser.DialRabbitMQ, Probe: members.ProbeHTTPS}
 	rules, overrides := clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{}
 	command := &cobra.Command{
 		Use:     "run",

@@ -38,7 +38,7 @@ func TestValidateMessages(t *testing.T) {
 			strings.NewReplacer("memory:", "memroy:", "expiration:", "expiraton:",
 				"2Gi", "2Gi\n    tolerateNodeDown: true\n    mysqlConfig: {mysqld: {datadir: /x}}").Replace(readExample(t)), 1,
 			[]string{
-				"20: spec.database.tolerateNodeDown: warning: has no effect: one member cannot outlast its node.",
+				"20: spec.database.tolerateNodeDown: warning: has no effect: a member that is down is always reported, and the database stays Available while it has a quorum.",
 				`21: spec.database.mysqlConfig.mysqld.datadir: windlass must own mysqld.datadir, and sets it to "/var/lib/mysql/data". Remove the option.`,
 				`26: spec.memcached.memroy: unknown field. Did you mean "memory"?`,
 				"29: spec.keystoneConfig.token.expiraton: warning: this release has no such option. Did you mean token.expiration?",

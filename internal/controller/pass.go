@@ -38,6 +38,7 @@ func newPass(shared Shared, resource *object.Object) *Pass {
 		Shared: shared, Resource: resource, Now: time.Now(), targets: map[watch.Target]bool{},
 		Report: status.Report{Available: before.Is(status.Available), Installed: before.InstalledRelease, Warnings: before.Warnings},
 	}
+	p.Report.LastBackup = before.LastBackup
 	p.Store = &store.Cluster{Client: shared.Client, Namespace: resource.GetNamespace(), OnGet: p.noteRead}
 	return p
 }

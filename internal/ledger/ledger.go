@@ -36,16 +36,50 @@ type Ledger struct {
 	Resource string `json:"resource,omitempty"`
 	// Irreplaceable names the Secrets that were made once and must not be made again.
 	Irreplaceable []string `json:"irreplaceable,omitempty"`
+	// DataAt says where the data is that Installed and Committed are about, by the field of the spec that decides it.
+	DataAt map[string]string `json:"dataAt,omitempty"`
 	// Nested names the resources with data of their own that the chart has ever made, so that a purge finds it.
 	Nested []object.Parent `json:"nested,omitempty"`
 	// Purging says that a purge has begun, so the rest of this record may no longer be true of the data.
 	Purging bool `json:"purging,omitempty"`
+	// Restore is set while the data is being replaced, and the resource must stand still.
+	Restore *Restore `json:"restore,omitempty"`
+	// Members is about a clustered server.
+	Members Members `json:"members,omitzero"`
 	// PasswordGeneration counts the rotations of the passwords.
 	PasswordGeneration int `json:"passwordGeneration,omitempty"`
 	// Restored has every value of the annotation that names a restored database's release, once it was carried out.
 	Restored []string `json:"restored,omitempty"`
 	// Requests has the value of each one-time annotation as it last was carried out.
 	Requests map[string]string `json:"requests,omitempty"`
+}
+
+// Restore is a MySQLRestore's request to a resource, and the answer.
+type Restore struct {
+	Name string `json:"name"`
+	// Stopped says that no pod of the resource runs.
+	Stopped bool `json:"stopped,omitempty"`
+	// Finished says that the data is in place. The resource then ends the restore itself.
+	Finished bool `json:"finished,omitempty"`
+}
+
+// ForgetWork forgets what was done on data that has been replaced.
+func (l *Ledger) ForgetWork() {
+	clear(l.Sound)
+	clear(l.DataAt)
+	for name, job := range l.Jobs {
+		l.Jobs[name] = Job{Runs: job.Runs}
+	}
+}
+
+// Members records who belongs to a clustered server.
+type Members struct {
+	// Count is the number of members that the chart renders. It is 0 until the cluster exists.
+	Count int `json:"count,omitempty"`
+	// Left has the ordinals of members that have left cleanly, until their claims are gone.
+	Left []int `json:"left,omitempty"`
+	// Notes is what the server's protocol has to remember.
+	Notes map[string]string `json:"notes,omitempty"`
 }
 
 // Job is the history of one Job of the chart.

@@ -40,9 +40,12 @@ const (
 	syntaxError, wrongUsage = 1064, 1221
 )
 
-// EnsureLogin creates a login or brings it into line. A privilege that it keeps is never taken away meanwhile.
+// EnsureLogin creates a login and its schema, or brings it into line. A privilege that it keeps is never taken away meanwhile.
 func (c *Client) EnsureLogin(ctx context.Context, login Login) error {
 	account := quote(login.User) + "@`%`"
+	if err := c.EnsureSchema(ctx, login.Schema); err != nil {
+		return err
+	}
 	if err := c.exec(ctx, identify(account, login.Password, " REQUIRE SSL")...); err != nil {
 		return err
 	}

@@ -74,7 +74,7 @@ func (c *Client) Close() error { return c.db.Close() }
 // Ping reports whether the server answers.
 func (c *Client) Ping(ctx context.Context) error { return c.db.PingContext(ctx) }
 
-// ReloadCertificate makes the server read its certificate again.
+// ReloadCertificate makes the server read its certificates again, those of replication too. Open connections stay.
 func (c *Client) ReloadCertificate(ctx context.Context) error { return c.exec(ctx, "FLUSH LOCAL SSL") }
 
 // EnsureSchema creates a schema that is missing.
@@ -87,9 +87,10 @@ func (c *Client) EnsureAdministrator(ctx context.Context, password string) error
 	return c.exec(ctx, superuser(quote(Administrator)+"@`%`", password)...)
 }
 
-// SupervisorScript is what a server must run at its start for DialSocket to work.
+// SupervisorScript is what a server must run at its start for DialSocket to work. Each member has a password of its
+// own, so the change is not replicated.
 func SupervisorScript(password string) string {
-	return strings.Join(superuser(quote(Supervisor)+"@localhost", password), ";\n") + ";\n"
+	return "SET SESSION wsrep_on = OFF, sql_log_bin = OFF;\n" + strings.Join(superuser(quote(Supervisor)+"@localhost", password), ";\n") + ";\n"
 }
 
 func superuser(account, password string) []string {

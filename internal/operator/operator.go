@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"helm.sh/helm/v3/pkg/kube"
+	corev1 "k8s.io/api/core/v1"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
@@ -17,11 +19,17 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"github.com/windlass-operator/windlass/hooks/members"
 	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/controller"
+	"github.com/windlass-operator/windlass/internal/controller/amqpuser"
+	"github.com/windlass-operator/windlass/internal/controller/backup"
 	"github.com/windlass-operator/windlass/internal/controller/chart"
+	"github.com/windlass-operator/windlass/internal/controller/login"
 	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
+	"github.com/windlass-operator/windlass/internal/galera"
 	"github.com/windlass-operator/windlass/internal/pipeline"
+	"github.com/windlass-operator/windlass/internal/rabbitmq"
 	"github.com/windlass-operator/windlass/internal/release"
 	"github.com/windlass-operator/windlass/internal/status"
 	"github.com/windlass-operator/windlass/internal/watch"
@@ -29,6 +37,9 @@ import (
 )
 
 const name = "windlass"
+
+// protocols are those that a chart can name for its StatefulSet.
+var protocols = map[string]members.Protocol{"galera": galera.Decide, "rabbitmq": rabbitmq.Decide}
 
 func init() { kube.ManagedFieldsManager = name }
 
@@ -44,6 +55,12 @@ type Options struct {
 	Webhook                       webhook.Options
 	// DialMySQL reaches the servers of MySQLServices.
 	DialMySQL mysqluser.Dialer
+	// DialAMQP reaches those of AMQPServers.
+	DialAMQP amqpuser.Dialer
+	// Probe reaches the members of clustered servers.
+	Probe members.Probe
+	// ReadLog asks the API server when it is nil.
+	ReadLog backup.LogReader
 }
 
 // Run runs the operator until ctx ends.
@@ -139,15 +156,37 @@ func addControllers(ctx context.Context, mgr manager.Manager, p *pipeline.Pipeli
 		var logic controller.Logic
 		switch {
 		case kind.Chart != nil:
-			logic = chart.Logic{Kind: kind, Pipeline: p, Helm: helm}
+			logic = chart.Logic{Kind: kind, Pipeline: p, Helm: helm, Protocols: protocols, Probe: options.Probe}
 		case kind.Name == mysqluser.Kind:
-			logic = mysqluser.Logic{Kind: kind, Dial: options.DialMySQL}
+			logic = login.Logic{Kind: kind, Driver: options.DialMySQL}
+		case kind.Name == amqpuser.Kind:
+			logic = login.Logic{Kind: kind, Driver: options.DialAMQP}
+		case kind.Name == backup.Kind:
+			logic = backup.Take{Kind: kind}
+		case kind.Name == backup.RestoreKind:
+			logic = backup.Restore{Kind: kind, Catalog: p.Catalog, ReadLog: logReader(mgr, options.ReadLog)}
 		default:
 			return fmt.Errorf("%s has neither a chart nor a controller", kind.Name)
+		}
+		if kind.Name == backup.ServiceKind {
+			logic = backup.Schedule{Logic: logic}
 		}
 		if err := controller.Add(mgr, shared, kind, logic); err != nil {
 			return fmt.Errorf("controller of %s: %w", kind.Name, err)
 		}
 	}
 	return nil
+}
+
+func logReader(mgr manager.Manager, given backup.LogReader) backup.LogReader {
+	if given != nil {
+		return given
+	}
+	return func(ctx context.Context, pod *corev1.Pod) ([]byte, error) {
+		core, err := coreclient.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+		if err != nil {
+			return nil, err
+		}
+		return core.Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{Container: pod.Spec.Containers[0].Name}).DoRaw(ctx)
+	}
 }

@@ -125,7 +125,7 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 		return nil, err
 	}
 	result.Attempt = result.Output.Objects
-	found := slices.Concat(result.Snapshot.Findings, result.Output.Findings,
+	found := slices.Concat(pinData(request.Ledger, result.Output), result.Snapshot.Findings, result.Output.Findings,
 		checkImagesMove(request, decided, result.Output), checkMounts(spec, result.Output))
 	if blank && !request.Offline {
 		found = append(checkBlankLedger(request, result.Snapshot), found...)

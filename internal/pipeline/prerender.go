@@ -52,10 +52,8 @@ func takeRestoredRelease(releases transition.Releases, request Request) finding.
 		return findings
 	}
 	l.Installed, l.Committed, l.Restored = release, "", append(l.Restored, value)
-	clear(l.Sound)
-	for name, job := range l.Jobs {
-		l.Jobs[name] = ledger.Job{Runs: job.Runs}
-	}
+	l.Restore = nil
+	l.ForgetWork()
 	return nil
 }
 
@@ -69,12 +67,20 @@ func (p *Pipeline) values(spec map[string]any, request Request, t transition.Tra
 		"name":               request.Resource.GetName(),
 		"release":            t.To,
 		"installedRelease":   t.From,
+		"backupFirst":        backupFirst(request, t),
 		"passwordGeneration": int64(request.Ledger.PasswordGeneration),
+		"members":            int64(request.Ledger.Members.Count),
 		"registry":           p.options.Registry,
 		"clusterDomain":      p.options.ClusterDomain,
 		"namespaceTerm":      p.options.NamespaceTerm,
 	}
 	return values
+}
+
+// backupFirst is true until an upgrade is committed. After that a backup would not be one of the old release.
+func backupFirst(request Request, t transition.Transition) bool {
+	return t.Type == transition.Upgrade && request.Ledger.Committed == "" &&
+		object.Annotation(request.Resource, transition.SkipBackupAnnotation) != t.Name()
 }
 
 // Deployed returns the options that the values of a release were made with. What those do not tell stays as it is.

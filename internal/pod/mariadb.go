@@ -3,35 +3,50 @@ package pod
 import (
 	"context"
 	"crypto/rand"
-	"errors"
+	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"net/http"
+	"net"
 	"os"
-	"path/filepath"
-	"sync/atomic"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
 	"time"
 
+	"github.com/windlass-operator/windlass/internal/galera/report"
 	"github.com/windlass-operator/windlass/internal/mariadb"
 )
 
 // Where the chart mounts things, and my.cnf expects them.
 const (
-	dataFolder   = "/var/lib/mysql/data"
-	adminFolder  = "/etc/windlass/admin"
-	tlsFolder    = "/etc/windlass/tls"
-	socketPath   = "/run/mysqld/mysqld.sock"
-	initFilePath = "/run/mysqld/init.sql"
-	healthPort   = ":9200"
+	dataFolder        = "/var/lib/mysql/data"
+	adminFolder       = "/etc/windlass/admin"
+	tlsFolder         = "/etc/windlass/tls"
+	replicationFolder = "/etc/windlass/replication"
+	socketPath        = "/run/mysqld/mysqld.sock"
+	initFilePath      = "/run/mysqld/init.sql"
 )
 
-// RunMariaDB runs the server until ctx ends. It creates the data folder and the schema, keeps the administrator's
-// password and the certificate as their Secrets have them, and answers health checks.
-func RunMariaDB(ctx context.Context, schema string) error {
-	if err := createDataFolder(ctx); err != nil {
-		return fmt.Errorf("create the data folder: %w", err)
-	}
+const (
+	memberInterval = 250 * time.Millisecond
+	failurePause   = 3 * time.Second
+)
+
+// MariaDB is one member of a Galera cluster. It outlives its server, so that it can report while that is down.
+type MariaDB struct {
+	// Schema is created if it is missing.
+	Schema string
+	// Address is the pod's, and Peers a name that resolves to those of all members.
+	Address, Peers string
+
+	mutex  sync.Mutex
+	report report.Report
+}
+
+// Run starts the server whenever there is a cluster to join or an order to start one, until ctx ends.
+func (m *MariaDB) Run(ctx context.Context) error {
 	// A login of its own lets this work even when the administrator's password was changed while the server was down.
 	password := rand.Text()
 	if err := os.WriteFile(initFilePath, []byte(mariadb.SupervisorScript(password)), 0o600); err != nil {
@@ -41,59 +56,126 @@ func RunMariaDB(ctx context.Context, schema string) error {
 	if err != nil {
 		return err
 	}
-	var healthy atomic.Bool
-	go supervise(ctx, client, schema, &healthy)
-	go serveHealth(func() bool { return healthy.Load() && ctx.Err() == nil })
-
-	server := child(ctx, "mariadbd", "--init-file="+initFilePath)
-	server.Stdout, server.Stderr = os.Stdout, os.Stderr
-	if err := server.Run(); !errors.Is(err, context.Canceled) {
-		return err
+	m.begin("")
+	go serveHealth(m.current)
+	go ServeReport(replicationFolder, func() any { return m.current() })
+	for {
+		err := m.attempt(ctx, client)
+		switch {
+		case ctx.Err() != nil:
+			return nil //nolint:nilerr // The pod was asked to stop.
+		case err == nil:
+			m.begin("")
+		default:
+			slog.Error("the server did not come up", "error", err)
+			m.begin(err.Error())
+			time.Sleep(failurePause)
+		}
 	}
-	return nil
 }
 
-// createDataFolder works beside the folder and renames the result, so that one which exists is whole.
-func createDataFolder(ctx context.Context) error {
-	if _, err := os.Stat(dataFolder); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	scratch := dataFolder + ".new"
-	if err := os.RemoveAll(scratch); err != nil {
-		return err
-	}
-	install := child(ctx, "mariadb-install-db", "--datadir="+scratch, "--skip-test-db", "--skip-name-resolve", "--auth-root-socket-user=root")
-	if output, err := install.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w\n%s", err, output)
-	}
-	return os.Rename(scratch, dataFolder)
-}
-
-func supervise(ctx context.Context, client *mariadb.Client, schema string, healthy *atomic.Bool) {
-	certificate := folderWatcher{folder: tlsFolder, apply: client.ReloadCertificate}
-	administrator := folderWatcher{folder: adminFolder, apply: func(ctx context.Context) error {
-		password, err := os.ReadFile(filepath.Join(adminFolder, "password"))
-		if err == nil && len(password) == 0 {
-			err = errors.New("the password is empty")
-		}
-		if err != nil {
-			return err
-		}
-		return errors.Join(client.EnsureAdministrator(ctx, string(password)), client.EnsureSchema(ctx, schema))
-	}}
-	every(ctx, pollInterval/2, func() {
-		healthy.Store(client.Ping(ctx) == nil && administrator.check(ctx) && certificate.check(ctx))
+func (m *MariaDB) begin(failure string) {
+	m.update(func(r *report.Report) {
+		*r = report.Report{Attempt: rand.Text()[:12], State: report.Recovering, Failure: failure}
 	})
 }
 
-func serveHealth(healthy func() bool) {
-	server := &http.Server{
-		Addr: healthPort, ReadHeaderTimeout: 5 * time.Second,
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			if !healthy() {
-				w.WriteHeader(http.StatusServiceUnavailable)
-			}
-		}),
+func (m *MariaDB) current() report.Report {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return m.report
+}
+
+func (m *MariaDB) update(change func(*report.Report)) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	before := m.report
+	change(&m.report)
+	if r := m.report; r.State != before.State || r.Writer != before.Writer {
+		slog.Info("this member "+string(r.State), "position", r.Position, "writer", r.Writer)
 	}
-	slog.Error("no health checks are answered", "error", server.ListenAndServe())
+}
+
+// attempt runs the server at most once. It returns an error if that ends unasked before it has served.
+func (m *MariaDB) attempt(ctx context.Context, client *mariadb.Client) error {
+	held, err := inspectVolume(ctx)
+	if err != nil {
+		return err
+	}
+	verb, peers := m.await(ctx, held)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	m.update(func(r *report.Report) {
+		if r.State = report.Seeding; verb == "" {
+			r.State = report.Joining
+		}
+	})
+	args, err := held.prepare(ctx, verb)
+	if err != nil {
+		return err
+	}
+	return m.runServer(ctx, client, append(args, "--wsrep-cluster-address=gcomm://"+strings.Join(peers, ",")))
+}
+
+// await returns how to start a cluster, or else the peers to join.
+func (m *MariaDB) await(ctx context.Context, held volume) (verb report.Verb, peers []string) {
+	// The count may be stale, but Galera clears its own mark before a second member gets any data.
+	if held.alone && held.Cluster != "" && onlyMember() && Order() != report.Leave {
+		return report.Resume, nil
+	}
+	m.update(func(r *report.Report) { r.State, r.Data, r.Position = report.Waiting, held.data, held.Position })
+	ctx, done := context.WithCancel(ctx)
+	defer done()
+	every(ctx, memberInterval, func() {
+		switch r := m.current(); Order() {
+		case report.Leave:
+		case r.Order(report.Resume):
+			verb = report.Resume
+		case r.Order(report.Found):
+			verb = report.Found
+		default:
+			peers = m.runningPeers(ctx)
+		}
+		if verb != "" || peers != nil {
+			done()
+		}
+	})
+	return verb, peers
+}
+
+func (m *MariaDB) runServer(ctx context.Context, client *mariadb.Client, args []string) error {
+	server := exec.Command("mariadbd", append(args, "--init-file="+initFilePath, "--wsrep-on", //nolint:noctx // It is stopped below.
+		"--wsrep-cluster-name="+m.clusterName(), "--wsrep-node-address="+net.JoinHostPort(m.Address, groupPort))...)
+	server.Stdout, server.Stderr, server.SysProcAttr = os.Stdout, os.Stderr, &syscall.SysProcAttr{Setsid: true}
+	if err := server.Start(); err != nil {
+		return err
+	}
+	running, ended := context.WithCancel(ctx)
+	exited := make(chan struct{})
+	go func() { _ = server.Wait(); ended(); close(exited) }()
+
+	watch := newServerWatch(m, client)
+	unwanted := watch.run(running) || ctx.Err() != nil
+	serving := m.current().State.Primary()
+	m.update(func(r *report.Report) { r.State, r.Writer = report.Stalled, false })
+	_ = server.Process.Signal(syscall.SIGTERM) // It may have ended.
+	if !serving {
+		// A server ignores the signal while it waits for a cluster or for a state transfer.
+		defer time.AfterFunc(5*time.Second, func() { _ = server.Process.Kill() }).Stop()
+	}
+	<-exited
+	// The programs of a state transfer outlive the server, and would go on writing to the data folder.
+	_ = child(context.WithoutCancel(ctx), "pkill", "-KILL", "--session", strconv.Itoa(server.Process.Pid)).Run() // It fails if there are none.
+	if unwanted || watch.served {
+		return nil
+	}
+	return fmt.Errorf("mariadbd: %s; see the pod's log", server.ProcessState)
+}
+
+// clusterName fits Galera's 31 characters. It keeps a member out of another cluster, one of whose pods has taken over
+// a peer's address.
+func (m *MariaDB) clusterName() string {
+	sum := sha256.Sum256([]byte(m.Peers))
+	return fmt.Sprintf("windlass-%x", sum[:8])
 }

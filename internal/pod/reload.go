@@ -24,25 +24,43 @@ func ReloadHAProxy(ctx context.Context, socket, folder string) {
 }
 
 func reload(ctx context.Context, socket string) error {
-	connection, err := (&net.Dialer{}).DialContext(ctx, "unix", socket)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = connection.Close() }()
-	if err := connection.SetDeadline(time.Now().Add(30 * time.Second)); err != nil {
-		return err
-	}
-	if _, err := io.WriteString(connection, "reload\n"); err != nil {
-		return err
-	}
-	if err := connection.(*net.UnixConn).CloseWrite(); err != nil {
-		return err
-	}
-	answer, err := io.ReadAll(connection)
-	if !strings.Contains(string(answer), "Success=1") {
+	answer, err := ask(ctx, "unix", socket, "reload\n")
+	if !strings.Contains(answer, "Success=1") {
 		return errors.Join(fmt.Errorf("HAProxy keeps its old files: %q", answer), err)
 	}
 	return nil
+}
+
+// ReloadMemcached makes memcached read its certificates again whenever their folder changes, until ctx ends.
+func ReloadMemcached(ctx context.Context, address, folder string) {
+	watcher := folderWatcher{folder: folder, apply: func(ctx context.Context) error {
+		answer, err := ask(ctx, "tcp", address, "refresh_certs\r\n")
+		if !strings.HasPrefix(answer, "OK") {
+			return errors.Join(fmt.Errorf("memcached keeps its old certificates: %q", answer), err)
+		}
+		return nil
+	}}
+	every(ctx, pollInterval, func() { watcher.check(ctx) })
+}
+
+// ask sends one request, and reads until the server closes the connection.
+func ask(ctx context.Context, network, address, request string) (string, error) {
+	connection, err := (&net.Dialer{}).DialContext(ctx, network, address)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = connection.Close() }()
+	if err := connection.SetDeadline(time.Now().Add(30 * time.Second)); err != nil {
+		return "", err
+	}
+	if _, err := io.WriteString(connection, request); err != nil {
+		return "", err
+	}
+	if err := connection.(interface{ CloseWrite() error }).CloseWrite(); err != nil {
+		return "", err
+	}
+	answer, err := io.ReadAll(connection)
+	return string(answer), err
 }
 
 // folderWatcher calls apply when the files in a folder have changed, and again until that has worked.

@@ -81,6 +81,8 @@ func (p Previewer) preview(ctx context.Context, r *Resource, from store.Reader) 
 	if p.AsDeployed != nil && before.values != nil {
 		p.Pipeline = p.AsDeployed(before.values)
 	}
+	// A cluster reaches the spec's size one member at a time, and a preview shows where that ends.
+	before.ledger.Members.Count = 0
 	request := pipeline.Request{
 		Resource: r.Object, Store: from, Ledger: before.ledger.Ledger, Applied: before.applied, AppliedValues: before.values,
 		Offline: before.offline, Now: time.Now(),

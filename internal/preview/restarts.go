@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	clustered "github.com/windlass-operator/windlass/hooks/members"
 	"github.com/windlass-operator/windlass/hooks/references"
 	"github.com/windlass-operator/windlass/hooks/waves"
 	"github.com/windlass-operator/windlass/internal/finding"
@@ -59,6 +60,8 @@ func outageOf(before, after *object.Object, restarts bool) string {
 		return "is stopped"
 	case restarts && field(after, "spec.strategy.type") == "Recreate":
 		return "stops all its pods before it starts new ones"
+	case object.Annotation(after, clustered.ProtocolAnnotation) != "" && replicas(after) > 1:
+		// A cluster grows before its members restart.
 	case restarts && after.GetKind() == "StatefulSet" && min(replicas(before), replicas(after)) == 1:
 		return "restarts its only pod"
 	}

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/windlass-operator/windlass/internal/controller/chart"
-	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
+	"github.com/windlass-operator/windlass/internal/controller/login"
 	"github.com/windlass-operator/windlass/internal/finding"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/pipeline"
@@ -44,7 +44,7 @@ func (p Previewer) checkTogether(ctx context.Context, report *Report) error {
 		}
 	}
 	for _, r := range report.Resources {
-		if namespace := r.Object.GetNamespace(); r.Object.GetKind() == mysqluser.Kind && !r.Findings.Failed() {
+		if namespace := r.Object.GetNamespace(); isUser(r.Object) && !r.Findings.Failed() {
 			user := &object.Object{Object: map[string]any{"spec": p.kindOf(r.Object).Spec.Defaulted(r.Object.Object["spec"])}}
 			if err := namespaces[namespace].checkLogin(ctx, r, user, report.stores[namespace]); err != nil {
 				return err
@@ -93,8 +93,8 @@ func (n *neighbours) addNested(parent *Resource, o *object.Object) {
 	switch {
 	case other == nil:
 		n.named(o.GetKind())[o.GetName()] = parent
-		if o.GetKind() == mysqluser.Kind {
-			n.logins[login(o)] = o.GetName()
+		if isUser(o) {
+			n.logins[loginOf(o)] = o.GetName()
 		}
 	// The output of `kubectl get` has the nested resources beside their parent.
 	case idOf(other.Object) == idOf(o) && !IsNested(other.Object):
@@ -108,22 +108,26 @@ func text(o *object.Object, path string) string {
 	return value
 }
 
-func login(user *object.Object) string {
-	return text(user, "spec.serviceRef.name") + "/" + text(user, "spec.user")
+func isUser(o *object.Object) bool { return login.Servers[o.GetKind()].Kind != "" }
+
+func loginOf(user *object.Object) string {
+	server := login.Servers[user.GetKind()]
+	return server.Kind + "/" + text(user, "spec."+server.Field+".name") + "/" + text(user, "spec.user")
 }
 
 // checkLogin only warns of references: what is missing here may be in other files. user has the spec with its defaults.
 func (n *neighbours) checkLogin(ctx context.Context, r *Resource, user *object.Object, from store.Reader) error {
-	const servicePath, keyPath = "spec.serviceRef.name", "spec.passwordSecretKeyRef.key"
-	if holder, taken := n.logins[login(r.Object)]; taken {
-		r.note(mysqluser.Taken(holder))
+	server := login.Servers[r.Object.GetKind()]
+	servicePath, keyPath := "spec."+server.Field+".name", "spec.passwordSecretKeyRef.key"
+	if holder, taken := n.logins[loginOf(r.Object)]; taken {
+		r.note(login.Taken(r.Object.GetKind(), holder))
 	}
-	n.logins[login(r.Object)] = r.Object.GetName()
+	n.logins[loginOf(r.Object)] = r.Object.GetName()
 
-	service, services := text(r.Object, servicePath), n.named("MySQLService")
+	service, services := text(r.Object, servicePath), n.named(server.Kind)
 	if services[service] == nil {
 		if meant, ok := finding.Closest(service, slices.Collect(maps.Keys(services))); ok {
-			r.note(finding.Warnf(finding.Dotted(servicePath), "the input has no MySQLService %s", service).Fix("Did you mean %q?", meant))
+			r.note(finding.Warnf(finding.Dotted(servicePath), "the input has no %s %s", server.Kind, service).Fix("Did you mean %q?", meant))
 		}
 	}
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/controller/chart"
-	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
+	"github.com/windlass-operator/windlass/internal/controller/login"
 	"github.com/windlass-operator/windlass/internal/finding"
 	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/object"
@@ -101,8 +101,8 @@ func (c *Cluster) judge(ctx context.Context, kind *catalog.Kind, resource *objec
 	case kind.Singleton:
 		_, refusal, err := chart.ReadClaim(ctx, from, resource)
 		return slices.Concat(refusal, result.Findings), err
-	case kind.Name == mysqluser.Kind:
-		if findings, err := (mysqluser.Logic{Kind: kind}).Check(ctx, from, resource); !store.KindGone(err) {
+	case login.Servers[kind.Name].Kind != "":
+		if findings, err := (login.Logic{Kind: kind}).Check(ctx, from, resource); !store.KindGone(err) {
 			return findings, err
 		}
 	}

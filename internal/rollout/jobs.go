@@ -37,6 +37,30 @@ func (i *Inspector) Run(ctx context.Context, job *batchv1.Job) (waves.Run, bool,
 	return run, ours, nil
 }
 
+// Job tells how a Job that may try several times is doing, and returns the pod that has succeeded, if one is left.
+func (i *Inspector) Job(ctx context.Context, job *batchv1.Job) (*corev1.Pod, outcome.Outcome, error) {
+	pods := i.matching(labels.SelectorFromSet(labels.Set{batchv1.JobNameLabel: job.Name}))
+	slices.SortFunc(pods, func(a, b corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
+	switch run, _ := waves.RunOf(job, pods); run.State {
+	case waves.Succeeded:
+		if at := slices.IndexFunc(pods, func(pod corev1.Pod) bool { return pod.Status.Phase == corev1.PodSucceeded }); at >= 0 {
+			return &pods[at], outcome.Done(), nil
+		}
+		return nil, outcome.Done(), nil
+	case waves.Failed:
+		return nil, outcome.Blocked(outcome.JobFailed, "Job %s failed. %s", job.Name, whyFailed(job, pods)), nil
+	}
+	message := fmt.Sprintf("Job %s is running", job.Name)
+	if job.Status.Failed > 0 {
+		message += fmt.Sprintf(" after %d failed tries. %s", job.Status.Failed, whyFailed(job, pods))
+	}
+	cause, err := i.stuck(ctx, slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return finished(&pod) }))
+	if cause != "" {
+		message = fmt.Sprintf("Job %s: %s", job.Name, cause)
+	}
+	return nil, outcome.Progressing("%s", message), err
+}
+
 func whyFailed(job *batchv1.Job, pods []corev1.Pod) string {
 	for _, pod := range pods {
 		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {

@@ -33,6 +33,14 @@ func NewInspector(ctx context.Context, from store.Reader, parent object.Parent) 
 	return &Inspector{store: from, pods: pods.Items}, err
 }
 
+// Pod returns one of the resource's pods, or nil.
+func (i *Inspector) Pod(name string) *corev1.Pod {
+	if at := slices.IndexFunc(i.pods, func(pod corev1.Pod) bool { return pod.Name == name }); at >= 0 {
+		return &i.pods[at]
+	}
+	return nil
+}
+
 // workload has the fields that Deployments, StatefulSets and DaemonSets report their progress in.
 type workload struct {
 	Spec struct {

@@ -11,6 +11,7 @@ func statusProps() props {
 			"phase":              text("Where the resource stands, in one word. Updated means that the spec is rolled out."),
 			"observedGeneration": generation("The metadata.generation that this status describes."),
 			"installedRelease":   text("The release that is fully installed. It differs from the target during an upgrade."),
+			"lastBackup":         backupProps(),
 			"warnings": {
 				Type:        "array",
 				Description: "What is doubtful in the spec but does not stop it, each with the path of its field.",
@@ -23,6 +24,21 @@ func statusProps() props {
 				XListMapKeys: []string{"type"},
 				Items:        &apiextensionsv1.JSONSchemaPropsOrArray{Schema: conditionProps()},
 			},
+		},
+	}
+}
+
+func backupProps() props {
+	return props{
+		Type:        "object",
+		Description: "The last good backup of a MySQLService, or the backup that a MySQLBackup has taken or a MySQLRestore restores.",
+		Properties: map[string]props{
+			"id":       text("Its name, for a MySQLRestore."),
+			"takenAt":  timestamp("It has every write that was acknowledged before this time."),
+			"schemas":  {Type: "array", Description: "The schemas in it.", Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &props{Type: "string"}}},
+			"bytes":    {Type: "integer", Format: "int64", Description: "The size of its dumps."},
+			"verified": {Type: "boolean", Description: "It was restored into a scratch server."},
+			"uploaded": {Type: "boolean", Description: "It is in the bucket."},
 		},
 	}
 }

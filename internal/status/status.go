@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/windlass-operator/windlass/internal/backup"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
 )
@@ -44,6 +45,8 @@ type Status struct {
 	InstalledRelease   string      `json:"installedRelease,omitempty"`
 	Warnings           []string    `json:"warnings,omitempty"`
 	Conditions         []Condition `json:"conditions,omitempty"`
+	// LastBackup is the last good one of a database, or the one that a resource has taken or restores.
+	LastBackup *backup.Summary `json:"lastBackup,omitempty"`
 }
 
 // Condition is Kubernetes' usual one, with the time of its last change of any kind.
@@ -97,13 +100,15 @@ type Report struct {
 	Available bool
 	Installed string
 	Warnings  []string
+
+	LastBackup *backup.Summary
 }
 
 // after returns the status that follows s.
 func (s Status) after(report Report, generation int64, now time.Time) Status {
 	next := Status{
 		Phase: phaseOf(report.Outcome), ObservedGeneration: generation,
-		InstalledRelease: report.Installed, Warnings: report.Warnings,
+		InstalledRelease: report.Installed, Warnings: report.Warnings, LastBackup: report.LastBackup,
 	}
 	add := func(name string, holds bool, o outcome.Outcome) {
 		next.Conditions = append(next.Conditions, s.condition(name, holds, o, generation, now))

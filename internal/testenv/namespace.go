@@ -184,7 +184,7 @@ func (n *Namespace) Eventually(what string, holds func() bool) {
 		if time.Now().Before(deadline) {
 			continue
 		}
-		for _, kind := range []string{"keystonedeployment", "mysqlservice", "mysqluser", "memcachedservice"} {
+		for _, kind := range []string{"keystonedeployment", "mysqlservice", "mysqluser", "memcachedservice", "amqpserver", "amqpuser"} {
 			for _, o := range n.List(kind) {
 				n.t.Logf("%s: %s: %s", object.KeyOf(&o), status.Of(&o).Phase, status.Of(&o).Condition(status.Ready).Message)
 			}

@@ -13,6 +13,8 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/windlass-operator/windlass/internal/controller/amqpuser"
+	"github.com/windlass-operator/windlass/internal/controller/login"
 	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
 	"github.com/windlass-operator/windlass/internal/mariadb"
 	"github.com/windlass-operator/windlass/internal/operator"
@@ -24,6 +26,7 @@ type Operator struct {
 	// Pipeline and Options may be changed before a start.
 	Pipeline *pipeline.Pipeline
 	Options  operator.Options
+	Brokers  *Brokers
 
 	t      testing.TB
 	config *rest.Config
@@ -49,7 +52,11 @@ func newOperator(t testing.TB, c *Cluster, namespace string) *Operator {
 	o.Options = operator.Options{
 		Namespaces: []string{namespace}, SkipCRDs: true, MetricsAddress: "0", HealthAddress: "0",
 		DialMySQL: func(string, string, *x509.CertPool) (mysqluser.Server, error) { return database{o}, nil },
+		Probe:     (&galera{client: c.Client}).probe,
 	}
+	o.Brokers = newBrokers()
+	o.Options.Probe = o.Brokers.probe(o.Options.Probe)
+	o.Options.DialAMQP = func(login.Access) amqpuser.Server { return o.Brokers }
 	t.Cleanup(o.KillOperator)
 	return o
 }

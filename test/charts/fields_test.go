@@ -57,7 +57,8 @@ var samples = map[string]string{
 	"extraVolumes": "[{name: more, mountPath: /more, emptyDir: {}}]",
 	"policy":       `{admin_required: "role:TEXT"}`,
 	"sources":      "[{configMap: {name: other}}]",
-	"requests":     "{cpu: 7}", "limits": "{cpu: 7}",
+	"endpoint":     "https://other.example.org", "warmKeepMax": `"7"`, "recipient": "age1" + strings.Repeat("q", 58),
+	"requests": "{cpu: 7}", "limits": "{cpu: 7}",
 }
 
 // sample returns a value that is not the default, with text wherever a string goes.
@@ -106,6 +107,10 @@ func TestEveryAcceptedFieldTakesEffect(t *testing.T) {
 			}
 			value := s.sample(f.name(), f.Node, "other")
 			result := s.with(f.path, value).run()
+			if flag, isBool := value.(bool); isBool && result.Output != nil && object.Digest(s.everything(result).Sorted()) == before {
+				// The chart's own values may have it so already.
+				result = s.with(f.path, !flag).run()
+			}
 			if result.Output == nil {
 				s.Errorf("%v needs an entry in samples: %v", f.path, result.Findings)
 			} else if len(result.Findings) == 0 && object.Digest(s.everything(result).Sorted()) == before {

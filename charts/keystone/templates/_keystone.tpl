@@ -5,6 +5,8 @@ image: keystone
 override: {{ .Values.api.image | default "" | quote }}
 id: 10001
 jobKeys: operator.yaook.cloud/keystone,operator.yaook.cloud/any
+prefix:
+  {{- include "library.memcachedTunnel" . | nindent 2 }}
 env: |-
   - {name: HOME, value: /tmp}
   - {name: USER, value: keystone}
@@ -15,7 +17,9 @@ mounts: |-
   - {name: fernet-keys, mountPath: /etc/keystone-keys/fernet}
   - {name: credential-keys, mountPath: /etc/keystone-keys/credential}
   - {name: trust, mountPath: /etc/windlass/trust}
+  - {name: cache-tls, mountPath: /etc/windlass/cache-tls}
 volumes: |-
+  {{- include "library.secretVolume" (list "cache-tls" (printf "%s-cache-tls" (include "library.dependencyName" .))) | nindent 2 }}
   {{- include "library.secretVolume" (list "config" "keystone-config") | nindent 2 }}
   {{- include "library.secretVolume" (list "fernet-keys" (printf "%s-fernet-keys" $name)) | nindent 2 }}
   {{- include "library.secretVolume" (list "credential-keys" (printf "%s-credential-keys" $name)) | nindent 2 }}

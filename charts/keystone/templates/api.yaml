@@ -21,7 +21,7 @@
      "keys" "any.yaook.cloud/api,identity.yaook.cloud/keystone-api,identity.yaook.cloud/keystone-any-service"
      "settings" .Values.api
      "container" "keystone"
-     "command" (list "tini" "--" "apache2" "-DFOREGROUND" "-f" "/etc/windlass/apache/httpd.conf")
+     "command" (list "apache2" "-DFOREGROUND" "-f" "/etc/windlass/apache/httpd.conf")
      "cpu" "100m" "memory" (printf "%dMi" (mul 128 .Values.api.wsgiProcesses))
      "process" (include "keystone.process" . | fromYaml)
      "mounts" (include "keystone.apiMounts" .)

@@ -87,7 +87,7 @@ spec:
         {{- include "library.installer" $main | nindent 8 }}
       containers:
         {{- include "library.container" $main | nindent 8 }}
-          command: {{ toJson .command }}
+          command: {{ concat (list "tini" "--") (.process.prefix | default list) .command | toJson }}
           env:
             {{- .process.env | nindent 12 }}
           startupProbe: {httpGet: {{ $probe }}, periodSeconds: 1, timeoutSeconds: 10, failureThreshold: 600}

@@ -16,6 +16,19 @@ What the operator adds under .Values.windlass, with the values that plain `helm 
 {{ dig "windlass" "passwordGeneration" 0 .Values.AsMap | int }}
 {{- end }}
 
+{{/* The size of a clustered server as the ledger has it, which follows replicas one safe step at a time. */}}
+{{- define "library.members" -}}
+{{ dig "windlass" "members" 0 .Values.AsMap | default .Values.replicas | int }}
+{{- end }}
+
+{{/* The volume in which a member finds its order. Mount it at /etc/windlass/member. */}}
+{{- define "library.memberVolume" -}}
+- name: member
+  downwardAPI:
+    items:
+      - {path: order, fieldRef: {fieldPath: "metadata.annotations['windlass.dev/order']"}}
+{{- end }}
+
 {{- define "library.clusterDomain" -}}
 {{ dig "windlass" "clusterDomain" "cluster.local" .Values.AsMap }}
 {{- end }}

@@ -1,7 +1,7 @@
 {{/*
 HAProxy and the sidecar that reloads it when a file under watch changes. They share the volume haproxy-sockets.
 Takes root, name, reloader (the sidecar's name), resources, config (a file's path), watch (a mount), port and
-healthPort with healthScheme, and optionally override and mounts.
+healthPort with healthScheme, and optionally healthFailures (how many make it unready), override and mounts.
 */}}
 {{- define "library.haproxy" -}}
 {{- $socket := printf "/run/haproxy/%s.sock" .name }}
@@ -16,6 +16,9 @@ healthPort with healthScheme, and optionally override and mounts.
     httpGet: {port: {{ .healthPort }}, scheme: {{ .healthScheme }}, path: /.windlass/ready}
     periodSeconds: 2
     timeoutSeconds: 5
+    {{- with .healthFailures }}
+    failureThreshold: {{ . }}
+    {{- end }}
   lifecycle:
     # Connections keep coming until every node has dropped the pod from its Service.
     preStop:

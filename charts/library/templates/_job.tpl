@@ -3,7 +3,7 @@ A Job. It always renders; its transition tells the operator when to run it.
 
 Takes root, name, wave, transition, command and process, and optionally inputs, follows, env, and exit: flags of
 `windlass-pod run` for a command whose exit code needs reading. process describes how the service's programs run:
-image, override, id, jobKeys, and env, mounts and volumes as YAML lists.
+image, override, id, jobKeys, prefix (the start of every command), and env, mounts and volumes as YAML lists.
 */}}
 {{- define "library.job" -}}
 {{- $settings := .root.Values.jobs | default dict }}
@@ -24,7 +24,7 @@ spec:
         {{- include "library.installer" $main | nindent 8 }}
       containers:
         {{- include "library.container" $main | nindent 8 }}
-          command: {{ concat (list "/windlass/windlass-pod" "run") (.exit | default list) (list "--") .command | toJson }}
+          command: {{ concat (list "/windlass/windlass-pod" "run") (.exit | default list) (list "--") (.process.prefix | default list) .command | toJson }}
           env:
             {{- .process.env | nindent 12 }}
             {{- with .env }}{{ nindent 12 . }}{{ end }}

@@ -6,12 +6,15 @@ kind: Secret
 type: Opaque
 {{- end }}
 
-{{/* Takes root, name (also the Secret's), component and issuerRef, and service or host. */}}
+{{/*
+Takes root, name (also the Secret's), component and issuerRef, and service or host. In place of issuerRef, ownCA names
+the Secret of a built-in CA that signs nothing else.
+*/}}
 {{- define "library.certificate" -}}
 apiVersion: cert-manager.io/v1
 kind: Certificate
 {{ include "library.metadata" (dict "root" .root "name" .name "component" .component
-     "asks" (dict "built-in-ca" (empty .issuerRef))) }}
+     "asks" (dict "built-in-ca" (.ownCA | default (empty .issuerRef)))) }}
 spec:
   secretName: {{ .name | quote }}
   issuerRef:
@@ -20,7 +23,7 @@ spec:
   privateKey:
     algorithm: ECDSA
     rotationPolicy: Always
-  usages: [digital signature, server auth]
+  usages: [digital signature, server auth, client auth]
   dnsNames:
     {{- with .host }}
     - {{ quote . }}

@@ -1,2 +1,3 @@
 replicas: 2
 memory: 128
+tls: true

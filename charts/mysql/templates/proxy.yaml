@@ -1,5 +1,6 @@
 {{- $name := printf "%s-db" (include "library.name" .) }}
 {{- $proxy := dict "root" . "name" (printf "%s-proxy" $name) "component" "db_proxy" "wave" 10 }}
+{{- $ordinals := until (max (include "library.members" .) .Values.replicas | int) }}
 # Not a config Secret: a change is reloaded, and open connections stay.
 apiVersion: v1
 kind: ConfigMap
@@ -8,7 +9,7 @@ data:
   haproxy.cfg: |
     global
       log stdout format raw local0 notice
-      maxconn 4096
+      maxconn 8192
       nbthread 1
 
     resolvers cluster
@@ -23,19 +24,37 @@ data:
       timeout server {{ .Values.timeoutClient | int }}s
 
     # TLS passes through and ends in the server.
+    #
+    # HAProxy 3.0 leaves a client hanging if its session is shut down while it connects to the server. So sessions are
+    # shut down in this first stage, which connects at once.
     listen mysql
       mode tcp
       bind ":::${PORT}" v4v6
-      option tcpka
-      option httpchk GET /ready
-      default-server check port 9200 inter 1s rise 1 fall 5 on-marked-down shutdown-sessions resolvers cluster init-addr last,none
-      server member-0 {{ $name }}-0.{{ $name }}.{{ .Release.Namespace }}.svc.{{ include "library.clusterDomain" . }}:3306
+      option clitcpka
+      # A member counts as up until its first check.
+      tcp-request connection reject unless { nbsrv(members) eq 1 }
+      {{- range $ordinals }}
+      server member-{{ . }} abns@members track members/member-{{ . }} on-marked-down shutdown-sessions
+      {{- end }}
+
+    # The members choose the writer, so all proxies agree.
+    listen members
+      mode tcp
+      bind abns@members
+      retries 0
+      option srvtcpka
+      option httpchk GET /writer
+      timeout check 5s
+      default-server check port 9200 inter 1s fastinter 500ms downinter 500ms rise 1 fall 3 resolvers cluster init-addr last,none
+      {{- range $ordinals }}
+      server member-{{ . }} {{ $name }}-{{ . }}.{{ $name }}.{{ $.Release.Namespace }}.svc.{{ include "library.clusterDomain" $ }}:3306
+      {{- end }}
 
     frontend health
       mode http
       bind :::8404 v4v6
       monitor-uri /.windlass/ready
-      monitor fail if { nbsrv(mysql) eq 0 }
+      monitor fail unless { nbsrv(members) eq 1 }
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -55,7 +74,8 @@ spec:
       containers:
         {{- include "library.haproxy" (dict "root" . "name" "haproxy" "reloader" "service-reload"
               "override" .Values.proxy.image "resources" .Values.proxy.resources
-              "port" 3306 "healthPort" 8404 "healthScheme" "HTTP" "config" "/etc/windlass/proxy/haproxy.cfg"
+              "port" 3306 "healthPort" 8404 "healthScheme" "HTTP" "healthFailures" 10
+              "config" "/etc/windlass/proxy/haproxy.cfg"
               "watch" (dict "name" "config" "mountPath" "/etc/windlass/proxy")
               "mounts" (include "library.extraMounts" .Values.proxy)) | nindent 8 }}
       volumes:

@@ -5,6 +5,10 @@
 {{ include "library.certificate" (dict "root" . "name" (printf "%s-tls" $name) "component" "certificate"
      "issuerRef" .Values.frontendIssuerRef "service" (printf "%s-frontend" $name)) }}
 ---
+# Galera admits every certificate of its CA as a member.
+{{ include "library.certificate" (dict "root" . "name" (printf "%s-replication-tls" $name)
+     "component" "replication_certificate" "ownCA" (printf "%s-replication-ca" $name) "service" $name) }}
+---
 {{ include "library.secret" (dict "root" . "name" (printf "%s-config" $name) "component" "config"
      "asks" (dict "config" true "layered" "my.cnf")) }}
 stringData:

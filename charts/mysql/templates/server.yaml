@@ -1,13 +1,17 @@
 {{- $name := printf "%s-db" (include "library.name" .) }}
+{{- $members := include "library.members" . | int }}
 {{- $server := dict "root" . "name" $name "component" "database" "wave" 10 }}
 {{- $main := dict "root" . "name" "mariadb-galera" "image" "mariadb" "override" .Values.image
       "cpu" "100m" "memory" "256Mi" "resources" .Values.resources }}
 apiVersion: apps/v1
 kind: StatefulSet
 {{ include "library.metadata" (merge (dict "asks" (dict
-     "scheduling-keys" "infra.yaook.cloud/db,infra.yaook.cloud/any")) $server) }}
+     "scheduling-keys" "infra.yaook.cloud/db,infra.yaook.cloud/any"
+     "members" "galera" "wanted-members" (int .Values.replicas)
+     "members-certificate" (printf "%s-replication-tls" $name))) $server) }}
 spec:
-  replicas: 1
+  replicas: {{ $members }}
+  updateStrategy: {type: OnDelete}
   serviceName: {{ $name }}
   # Members of a cluster wait for each other at start, and this field cannot be changed later.
   podManagementPolicy: Parallel
@@ -21,9 +25,18 @@ spec:
         {{- include "library.installer" $main | nindent 8 }}
       containers:
         {{- include "library.container" $main | nindent 8 }}
-          command: [tini, --, /windlass/windlass-pod, mariadb, --schema={{ .Values.database }}]
-          # For scripts that run the client in this container.
+          command:
+            - tini
+            - --
+            - /windlass/windlass-pod
+            - mariadb
+            - --schema={{ .Values.database }}
+            - --address=$(POD_IP)
+            - --peers={{ $name }}.{{ .Release.Namespace }}.svc.{{ include "library.clusterDomain" . }}.
           env:
+            - name: POD_IP
+              valueFrom: {fieldRef: {fieldPath: status.podIP}}
+            # For scripts that run the client in this container.
             - name: MARIADB_DATABASE
               value: {{ quote .Values.database }}
             - name: MARIADB_ROOT_PASSWORD
@@ -31,22 +44,31 @@ spec:
           ports:
             - {name: mysql, containerPort: 3306}
             - {name: health, containerPort: 9200}
-          # No liveness probe: crash recovery takes as long as it takes.
+            - {name: report, containerPort: 9201}
+            - {name: replication, containerPort: 4567}
+            - {name: ist, containerPort: 4568}
+            - {name: sst, containerPort: 4444}
+          # No liveness probe: crash recovery and state transfers take as long as they take.
           readinessProbe:
             httpGet: {port: health, path: /ready}
-            periodSeconds: 2
+            periodSeconds: 1
             timeoutSeconds: 5
-            failureThreshold: 5
+            failureThreshold: 2
           volumeMounts:
             - {name: data, mountPath: /var/lib/mysql}
             - {name: config, mountPath: /etc/mysql}
             - {name: run, mountPath: /run/mysqld}
             - {name: tls, mountPath: /etc/windlass/tls}
             - {name: admin, mountPath: /etc/windlass/admin}
+            - {name: replication-tls, mountPath: /etc/windlass/replication}
+            - {name: member, mountPath: /etc/windlass/member}
+            - {name: cluster, mountPath: /etc/windlass/cluster}
             {{- include "library.mounts" .Values | nindent 12 }}
       volumes:
         - {name: run, emptyDir: {medium: Memory}}
-        {{- range list "config" "tls" "admin" }}
+        - {name: cluster, configMap: {name: {{ $name }}-cluster}}
+        {{- include "library.memberVolume" . | nindent 8 }}
+        {{- range list "config" "tls" "replication-tls" "admin" }}
         {{- include "library.secretVolume" (list . (printf "%s-%s" $name .)) | nindent 8 }}
         {{- end }}
         {{- include "library.volumes" .Values | nindent 8 }}
@@ -73,4 +95,11 @@ spec:
   ports:
     - {name: mysql, port: 3306}
 ---
-{{ include "library.budget" (merge (dict "replicas" 1) $server) }}
+# A lone member restarts without the operator, and so has to know that it is alone.
+apiVersion: v1
+kind: ConfigMap
+{{ include "library.metadata" (dict "root" . "name" (printf "%s-cluster" $name) "component" "db_cluster") }}
+data:
+  members: {{ quote $members }}
+---
+{{ include "library.budget" (merge (dict "replicas" $members) $server) }}

@@ -26,12 +26,23 @@ rules:
     resources: [certificates]
     verbs: {{ $manage }}
   - apiGroups: [infra.yaook.cloud]
-    resources: [memcachedservices, mysqlservices, mysqlusers]
+    resources: [amqpservers, amqpusers, memcachedservices, mysqlbackups, mysqlrestores, mysqlservices, mysqlusers]
     verbs: {{ $manage }}
-  # A StatefulSet cannot grow its own claims.
+  # A StatefulSet cannot grow its own claims, nor know that a member has left for good.
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
-    verbs: [update]
+    verbs: [update, delete]
+  # The volume for backups, and the log through which a restore's Job hands over the sealed keys.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  # The members of a clustered server get their orders in an annotation, and restart one at a time.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [patch, delete]
 
   # What it reconciles. An owner reference that blocks deletion takes the right to update the owner's finalizers.
   - apiGroups: [yaook.cloud]
@@ -44,10 +55,10 @@ rules:
     resources: [keystonedeployments/finalizers]
     verbs: [update]
   - apiGroups: [infra.yaook.cloud]
-    resources: [memcachedservices/status, mysqlservices/status, mysqlusers/status]
+    resources: [amqpservers/status, amqpusers/status, memcachedservices/status, mysqlbackups/status, mysqlrestores/status, mysqlservices/status, mysqlusers/status]
     verbs: [update, patch]
   - apiGroups: [infra.yaook.cloud]
-    resources: [memcachedservices/finalizers, mysqlservices/finalizers, mysqlusers/finalizers]
+    resources: [amqpservers/finalizers, amqpusers/finalizers, memcachedservices/finalizers, mysqlbackups/finalizers, mysqlrestores/finalizers, mysqlservices/finalizers, mysqlusers/finalizers]
     verbs: [update]
 
   # What it reads to name the cause of a wait or a failure, and how it reports that.
@@ -73,7 +84,11 @@ rules:
     resources: [customresourcedefinitions]
     resourceNames:
       - keystonedeployments.yaook.cloud
+      - amqpservers.infra.yaook.cloud
+      - amqpusers.infra.yaook.cloud
       - memcachedservices.infra.yaook.cloud
+      - mysqlbackups.infra.yaook.cloud
+      - mysqlrestores.infra.yaook.cloud
       - mysqlservices.infra.yaook.cloud
       - mysqlusers.infra.yaook.cloud
     verbs: [create, patch]

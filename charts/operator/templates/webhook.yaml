@@ -29,7 +29,7 @@ webhooks:
         operations: [CREATE, UPDATE]
       - apiGroups: [infra.yaook.cloud]
         apiVersions: [v1]
-        resources: [memcachedservices, mysqlservices, mysqlusers]
+        resources: [amqpservers, amqpusers, memcachedservices, mysqlbackups, mysqlrestores, mysqlservices, mysqlusers]
         operations: [CREATE, UPDATE]
     # Nested resources are the operator's own writes.
     objectSelector:

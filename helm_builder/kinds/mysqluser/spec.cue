@@ -19,7 +19,9 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "MySQLUser", maxNameLeng
 		// Key in the Secret.
 		key: *"password" | common.#SecretKey
 	}
-	// Privileges on the service's schema.
+	// Schema of the login, which is created if it is missing and never dropped. The service's own when left out.
+	database?: common.#SQLName
+	// Privileges on the schema.
 	databasePrivileges: *["ALL PRIVILEGES"] | [...#Privilege]
 	// Privileges on the whole server.
 	globalPrivileges: *[] | [...#Privilege]

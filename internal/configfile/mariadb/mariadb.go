@@ -16,7 +16,13 @@ import (
 // longestLine stays below the 4096 bytes after which MariaDB takes the rest of a line for a new one.
 const longestLine = 4000
 
+// transfer is the section that the scripts of a state transfer read.
+const transfer = "sst"
+
 var (
+	// serverSections are all one to the server.
+	serverSections = []string{"mysqld", "galera", "client-server"}
+
 	optionName = regexp.MustCompile(`^[A-Za-z]\w*(\.\w+)?$`)
 	// prefix matches what MariaDB takes off a name to find the option.
 	prefix = regexp.MustCompile(`^(loose|skip|disable|enable|maximum|autoset)_`)
@@ -30,7 +36,7 @@ var (
 func Given(user []layer.Setting) map[string]any {
 	given := map[string]any{}
 	for _, s := range user {
-		if text, isText := s.Value.(string); isText && !forReplication(s) {
+		if text, isText := s.Value.(string); isText && slices.Contains(serverSections, s.Section) {
 			given[strings.TrimPrefix(normal(s.Name), "loose_")] = text
 		}
 	}
@@ -39,9 +45,12 @@ func Given(user []layer.Setting) map[string]any {
 
 // Render unifies the user's settings with the chart's, and writes the file.
 func Render(base layer.Base, user []layer.Setting) (string, finding.List, error) {
-	user = slices.DeleteFunc(slices.Clone(user), forReplication)
-	settings, findings, err := layer.Unify(slices.Concat(base.Settings, user), newResolver(base).resolve)
-	return layer.WriteINI(settings, func(s layer.Setting) []string { return []string{line(s)} }), findings, err
+	all := slices.Clone(base.Settings)
+	for _, s := range user {
+		all = append(all, spread(s)...)
+	}
+	settings, findings, err := layer.Unify(all, newResolver(base).resolve)
+	return layer.WriteINI(gather(settings), func(s layer.Setting) []string { return []string{line(s)} }), findings, err
 }
 
 // Read reads back what Render wrote.
@@ -56,9 +65,6 @@ func Read(text string) map[string]layer.Option {
 		return value
 	})
 }
-
-// forReplication picks the sections that have no effect on one server. The spec's own check warns of them.
-func forReplication(s layer.Setting) bool { return s.Section == "galera" || s.Section == "sst" }
 
 func normal(name string) string { return strings.ReplaceAll(name, "-", "_") }
 
@@ -102,8 +108,10 @@ func check(s layer.Setting) finding.List {
 		return fault(s.Shown()+" is not a single value", "Give text, a number, true or false.")
 	}
 	switch {
-	case s.Section != "mysqld" && s.Section != "client-server":
-		return fault("this section is not written", "Use mysqld or client-server.")
+	case s.Section == provider && (s.Name == "" || strings.ContainsAny(fmt.Sprint(s.Value), `;\`)):
+		return fault("this cannot be written as Galera's options", "Give a map of options, with no ';' or '\\' in a value.")
+	case !slices.Contains(serverSections, s.Section) && s.Section != transfer && s.Section != provider:
+		return fault("this section is not written", "Use mysqld, galera, sst or client-server.")
 	case !optionName.MatchString(s.Name):
 		return fault("this name cannot be written to the file", "Use letters, digits, '_' and '-'.")
 	case len(line(s)) > longestLine:

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/windlass-operator/windlass/internal/configfile/layer"
-	"github.com/windlass-operator/windlass/internal/configfile/schema"
 	"github.com/windlass-operator/windlass/internal/finding"
 )
 
@@ -51,14 +50,18 @@ func (r resolver) resolve(s layer.Setting) ([]layer.Setting, finding.List) {
 	return []layer.Setting{s}, nil
 }
 
-// key files an option under the section in which the chart has it, since the server reads both.
+// key files an option under the section in which the chart has it, since the server reads all of its own.
 func (r resolver) key(section, name string) string {
-	if _, found := r.chart[section+"."+name]; !found {
-		if _, found := r.chart["mysqld."+name]; found {
-			section = "mysqld"
+	for _, other := range append([]string{section}, serverSections...) {
+		if _, found := r.chart[other+"."+name]; found && readTogether(section, other) {
+			return other + "." + name
 		}
 	}
 	return section + "." + name
+}
+
+func readTogether(a, b string) bool {
+	return a == b || (slices.Contains(serverSections, a) && slices.Contains(serverSections, b))
 }
 
 // guard stops the other spellings of an owned option, which unification cannot see, and all of a refused one.
@@ -68,13 +71,13 @@ func (r resolver) guard(s layer.Setting) finding.List {
 	}
 	for name := strings.ToLower(s.Name); name != ""; name = withoutPrefix(name) {
 		for _, key := range slices.Sorted(maps.Keys(r.base.Refused)) {
-			if abbreviates(name, key) {
+			if abbreviates(s.Section, name, key) {
 				return r.base.Refusal(s, key)
 			}
 		}
 		for _, owned := range r.base.Settings {
 			owned.Key = owned.Section + "." + owned.Name
-			if owned.Origin == layer.Owned && abbreviates(name, owned.Key) {
+			if owned.Origin == layer.Owned && abbreviates(s.Section, name, owned.Key) {
 				return finding.List{layer.OwnedClash(owned, s)}
 			}
 		}
@@ -91,7 +94,7 @@ func withoutPrefix(name string) string {
 }
 
 // abbreviates reports whether MariaDB, which accepts the start of a name, may take name for the option key.
-func abbreviates(name, key string) bool {
-	_, option := schema.Split(key)
-	return strings.HasPrefix(option, name)
+func abbreviates(section, name, key string) bool {
+	other, option, _ := strings.Cut(key, ".")
+	return readTogether(section, other) && strings.HasPrefix(option, name)
 }

@@ -6,6 +6,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 
+	"github.com/windlass-operator/windlass/hooks/members"
 	"github.com/windlass-operator/windlass/hooks/waves"
 	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/controller"
@@ -23,6 +24,9 @@ type Logic struct {
 	Kind     *catalog.Kind
 	Pipeline *pipeline.Pipeline
 	Helm     *release.Helm
+	// Protocols are those that charts can name, and Probe reaches their members.
+	Protocols map[string]members.Protocol
+	Probe     members.Probe
 }
 
 // pass has what the steps hand to each other, in the order in which they fill it in.
@@ -54,6 +58,8 @@ func (l Logic) Converge(ctx context.Context, frame *controller.Pass) (outcome.Ou
 		controller.Always(p.repairDrift),
 		controller.Always(p.recordJobs),
 		controller.Always(p.checkHealth),
+		controller.Always(p.tendMembers),
+		p.standStill,
 		p.awaitJobsBeforeRestore,
 		p.render,
 		controller.Always(p.adoptLedger),

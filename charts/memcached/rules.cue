@@ -1,0 +1,14 @@
+package memcached
+
+import "github.com/windlass-operator/windlass/helm_builder/common"
+
+spec: _
+
+_needTLS: [if spec.issuerRef != _|_ {["issuerRef"]}, if spec.resources["service-reload"] != _|_ {["resources", "service-reload"]}]
+
+findings: [...common.#Finding] & [if !spec.tls for field in _needTLS {
+	severity: "warning"
+	path: ["spec", for name in field {name}]
+	cause:  "has no effect without tls"
+	remedy: "Remove it, or set tls."
+}]

@@ -1,0 +1,25 @@
+package rabbitmq
+
+import "github.com/windlass-operator/windlass/helm_builder/common"
+
+kind: common.#Kind & {group: "infra.yaook.cloud", name: "AMQPServer", maxNameLength: 40}
+
+// A RabbitMQ cluster with quorum queues, over TLS only. Its volumes, its cookie and its administrator's password
+// outlive it.
+#Spec: {
+	common.#Broker
+	common.#Images
+
+	// Broker to run.
+	implementation: *"RabbitMQ" | "RabbitMQ"
+	// RabbitMQ release to run. Changing it restarts one member at a time, and cannot be undone.
+	targetRelease: *"4.0" | string
+	// cert-manager Issuer of the certificate that clients see. The namespace's built-in CA when left out.
+	frontendIssuerRef?: common.#Reference
+	// cert-manager Issuer of a CA for the traffic between members.
+	backendCAIssuerRef?: common.#Reference @unused("members know each other by the namespace's built-in CA")
+	// Serve Prometheus metrics over TLS, on each pod's port 15691.
+	enableExporter: *false | bool
+	// Plugins to run beside rabbitmq_management, joined by commas.
+	enabledPlugins?: string & =~"^( *[a-z][a-z0-9_]* *(, *[a-z][a-z0-9_]* *)*)?$" @hint("Join the plugins' names with commas, such as rabbitmq_shovel,rabbitmq_top.")
+}

@@ -1,0 +1,44 @@
+{{- $plugins := splitList "," (nospace (.Values.enabledPlugins | default "")) | concat (list "rabbitmq_management") }}
+{{- if .Values.enableExporter }}{{ $plugins = append $plugins "rabbitmq_prometheus" }}{{ end }}
+{{ include "library.secret" (dict "root" . "name" (printf "%s-mq-config" (include "library.name" .)) "component" "config"
+     "asks" (dict "config" true)) }}
+stringData:
+  enabled_plugins: {{ $plugins | compact | uniq | join "," | printf "[%s]." | quote }}
+  rabbitmq.conf: |
+    listeners.tcp = none
+    listeners.ssl.default = 5671
+    ssl_options.certfile = /etc/windlass/tls/tls.crt
+    ssl_options.keyfile = /etc/windlass/tls/tls.key
+    management.ssl.port = 15671
+    management.ssl.certfile = /etc/windlass/tls/tls.crt
+    management.ssl.keyfile = /etc/windlass/tls/tls.key
+    {{- if has "rabbitmq_prometheus" $plugins }}
+    prometheus.ssl.port = 15691
+    prometheus.ssl.certfile = /etc/windlass/tls/tls.crt
+    prometheus.ssl.keyfile = /etc/windlass/tls/tls.key
+    prometheus.tcp.listener = none
+    {{- end }}
+
+    default_queue_type = quorum
+    queue_leader_locator = balanced
+    cluster_partition_handling = pause_minority
+    # windlass-pod adds the peer to join, and starts a broker again that has not found its peers.
+    cluster_formation.peer_discovery_backend = classic_config
+    mnesia_table_loading_retry_timeout = 10000
+    mnesia_table_loading_retry_limit = 3
+
+    total_memory_available_override_value = $(MEMORY_LIMIT)
+    log.console = true
+    log.console.use_colors = off
+    log.file = false
+  advanced.config: |
+    [
+      %% A new queue gets a replica on every member.
+      {rabbit, [{quorum_cluster_size, 7}]}
+    ].
+  inter-node.config: |
+    {{- $files := `{cacertfile, "/etc/windlass/peer/ca.crt"}, {certfile, "/etc/windlass/peer/tls.crt"}, {keyfile, "/etc/windlass/peer/tls.key"}` }}
+    [
+      {server, [{{ $files }}, {verify, verify_peer}, {fail_if_no_peer_cert, true}]},
+      {client, [{{ $files }}, {verify, verify_peer}]}
+    ].

@@ -1,0 +1,215 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/windlass-operator/windlass/hooks/members"
+	"github.com/windlass-operator/windlass/internal/galera/report"
+	"github.com/windlass-operator/windlass/internal/mariadb"
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+const shop = "mysqlservice/shop"
+
+func shopPod(ordinal int) string { return fmt.Sprintf("shop-db-%d", ordinal) }
+
+func (c *cloud) applyShop(replicas int) {
+	c.Apply(fmt.Sprintf(`{apiVersion: infra.yaook.cloud/v1, kind: MySQLService, metadata: {name: shop}, spec: {database: shop, replicas: %d}}`, replicas))
+}
+
+// dialShop connects to an address over verified TLS.
+func (c *cloud) dialShop(address string) *sql.DB {
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM([]byte(c.Secret("shop-db-tls")["ca.crt"]))
+	config := mysql.NewConfig()
+	config.Net, config.Addr, config.DBName = "tcp", net.JoinHostPort(address, "3306"), "shop"
+	config.User, config.Passwd = mariadb.Administrator, c.Secret("shop-db-admin")["password"]
+	config.TLS = &tls.Config{RootCAs: roots, ServerName: "shop-db-frontend", MinVersion: tls.VersionTLS12}
+	// The client has no short timeout of its own, so a pause is as long as the proxy makes it.
+	config.Timeout, config.ReadTimeout, config.Logger = time.Second, time.Minute, &mysql.NopLogger{}
+	connector, err := mysql.NewConnector(config)
+	must(c.t, err)
+	db := sql.OpenDB(connector)
+	c.t.Cleanup(func() { _ = db.Close() })
+	return db
+}
+
+func (c *cloud) podAddress(name string) string { return c.Field("pod/"+name, "status", "podIP") }
+
+// shopReports has the report of each member that answers, by its pod's name.
+func (c *cloud) shopReports() map[string]report.Report {
+	var pods corev1.PodList
+	var certificate corev1.Secret
+	ctx, reports := c.t.Context(), map[string]report.Report{}
+	if c.client.List(ctx, &pods, client.InNamespace(c.Name), client.MatchingLabels{object.ComponentLabel: "database"}) != nil ||
+		c.client.Get(ctx, client.ObjectKey{Namespace: c.Name, Name: "shop-db-replication-tls"}, &certificate) != nil {
+		return reports
+	}
+	for _, pod := range pods.Items {
+		var r report.Report
+		if json.Unmarshal(members.ProbeHTTPS(ctx, &pod, &certificate), &r) == nil {
+			reports[pod.Name] = r
+		}
+	}
+	return reports
+}
+
+func (c *cloud) shopWriter() (pod string) {
+	c.Eventually("a member is the writer", func() bool {
+		for name, r := range c.shopReports() {
+			if r.Writer {
+				pod = name
+			}
+		}
+		return pod != ""
+	})
+	return pod
+}
+
+// awaitShop waits until the members and the status both say that all is well.
+func (c *cloud) awaitShop(size int) {
+	c.t.Helper()
+	c.Eventually(fmt.Sprintf("%d members are in sync", size), func() bool {
+		time.Sleep(400 * time.Millisecond)
+		inSync := 0
+		for _, r := range c.shopReports() {
+			if r.State == report.Synced && r.Size == size {
+				inSync++
+			}
+		}
+		return inSync == size
+	})
+	c.WaitReady(shop)
+}
+
+// shopClient writes numbered rows through the Service, and watches for a second primary.
+type shopClient struct {
+	mutex        sync.Mutex
+	acknowledged []int64
+	lastWrite    time.Time
+	longestPause time.Duration
+	// split describes two primaries that were seen, and lostQuorum names a member that was seen without one.
+	split, lostQuorum string
+}
+
+// writeToShop starts a client. The function that it returns stops it, and looks for its rows on every member.
+func (c *cloud) writeToShop() (s *shopClient, finish func()) {
+	db := c.dialShop(c.Field("service/shop-db-frontend", "spec", "clusterIP"))
+	c.Eventually("the table exists", func() bool {
+		_, err := db.ExecContext(c.t.Context(), "CREATE TABLE IF NOT EXISTS sale (id BIGINT PRIMARY KEY)")
+		return err == nil
+	})
+	s = &shopClient{lastWrite: time.Now()}
+	ctx, stop := context.WithCancel(c.t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { s.write(ctx, db) })
+	running.Go(func() { s.watch(ctx, c) })
+	c.awaitWrites(s)
+	return s, func() {
+		c.t.Helper()
+		c.awaitWrites(s)
+		stop()
+		running.Wait()
+		if s.split != "" {
+			c.t.Errorf("there was a second primary: %s", s.split)
+		}
+		for pod := range c.shopReports() {
+			c.checkRows(pod, s.acknowledged)
+		}
+		c.checkOneWriter()
+		c.t.Logf("%d writes were acknowledged; the longest pause was %.1f s", len(s.acknowledged), s.longestPause.Seconds())
+	}
+}
+
+func (s *shopClient) write(ctx context.Context, db *sql.DB) {
+	for id := time.Now().UnixMicro(); ctx.Err() == nil; id++ {
+		if _, err := db.ExecContext(ctx, fmt.Sprintf("INSERT INTO sale VALUES (%d)", id)); err != nil {
+			time.Sleep(100 * time.Millisecond)
+			continue
+		}
+		s.mutex.Lock()
+		s.acknowledged = append(s.acknowledged, id)
+		s.longestPause, s.lastWrite = max(s.longestPause, time.Since(s.lastWrite)), time.Now()
+		s.mutex.Unlock()
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+// watch looks for more members with a quorum than one of them counts. Reports are taken one after the other, so that
+// must show twice in a row.
+func (s *shopClient) watch(ctx context.Context, c *cloud) {
+	hadQuorum := map[string]bool{}
+	for suspect := false; ctx.Err() == nil; time.Sleep(500 * time.Millisecond) {
+		var primaries []report.Report
+		for pod, r := range c.shopReports() {
+			if r.State.Primary() {
+				primaries, hadQuorum[r.Attempt] = append(primaries, r), true
+			} else if r.State == report.CutOff && hadQuorum[r.Attempt] {
+				s.lostQuorum = pod
+			}
+		}
+		split := slices.ContainsFunc(primaries, func(r report.Report) bool {
+			return r.Cluster != primaries[0].Cluster || r.Size < len(primaries)
+		})
+		if split && suspect {
+			s.split = fmt.Sprint(primaries)
+		}
+		suspect = split
+	}
+}
+
+func (s *shopClient) count() int {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return len(s.acknowledged)
+}
+
+func (c *cloud) awaitWrites(s *shopClient) {
+	c.t.Helper()
+	before := s.count()
+	c.Eventually("the client writes", func() bool { return s.count() >= before+50 })
+}
+
+func (c *cloud) checkRows(pod string, acknowledged []int64) {
+	c.t.Helper()
+	var list string
+	must(c.t, c.dialShop(c.podAddress(pod)).QueryRowContext(c.t.Context(), "SET STATEMENT wsrep_sync_wait = 1, group_concat_max_len = 1000000000 FOR "+
+		fmt.Sprintf("SELECT JSON_ARRAYAGG(id ORDER BY id) FROM sale WHERE id >= %d", acknowledged[0])).Scan(&list))
+	var stored []int64
+	must(c.t, json.Unmarshal([]byte(list), &stored))
+	lost := slices.DeleteFunc(slices.Clone(acknowledged), func(id int64) bool { _, found := slices.BinarySearch(stored, id); return found })
+	if len(lost) > 0 {
+		c.t.Errorf("%s lacks %d of %d acknowledged writes", pod, len(lost), len(acknowledged))
+	}
+}
+
+// checkOneWriter asks through each proxy which server it leads to.
+func (c *cloud) checkOneWriter() {
+	c.t.Helper()
+	for _, proxy := range c.List("pod/shop-db-proxy") {
+		if proxy.GetDeletionTimestamp() != nil {
+			continue
+		}
+		var server string
+		db := c.dialShop(c.podAddress(proxy.GetName()))
+		c.Eventually(proxy.GetName()+" answers", func() bool { return db.QueryRowContext(c.t.Context(), "SELECT @@hostname").Scan(&server) == nil })
+		if writer := c.shopWriter(); server != writer {
+			c.t.Errorf("%s leads to %s, and the writer is %s", proxy.GetName(), server, writer)
+		}
+	}
+}

@@ -1,0 +1,235 @@
+//go:build e2e
+
+// Nodes: 3
+// Images: rabbitmq:4.0
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/windlass-operator/windlass/internal/status"
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+const bus = "amqpserver/bus"
+
+func busPod(ordinal int) string { return fmt.Sprintf("bus-mq-%d", ordinal) }
+
+// Each case first brings the cluster to its size, so any can run alone: -test.run TestRabbitmq/kill-all.
+func TestRabbitmq(t *testing.T) {
+	c := newCloud(t)
+	c.step("from apply to one member and its user", func() { c.installBroker("bus", 1) })
+	for _, test := range []struct {
+		name     string
+		from, to int
+		do       func(*cloud)
+	}{
+		{"stop-single", 1, 1, stopSingleBroker},
+		{"grow-1-3", 1, 3, nil},
+		{"shrink-3-2", 3, 2, nil},
+		{"grow-2-3", 2, 3, nil},
+		{"kill-one", 3, 3, func(c *cloud) { c.crashBrokers(busPod(0)) }},
+		{"kill-all", 3, 3, func(c *cloud) { c.crashBrokers(busPod(0), busPod(1), busPod(2)) }},
+		{"lost-volume", 3, 3, func(c *cloud) { c.loseVolume(busPod(0)) }},
+		{"delete-all-pods", 3, 3, func(c *cloud) { c.kubectl("delete", "pod", busPod(0), busPod(1), busPod(2)) }},
+		{"all-down-and-lost-volume", 3, 3, forceBrokerBoot},
+		{"restart", 3, 3, restartBrokers},
+		{"renew", 3, 3, renewBrokerSecrets},
+		{"shrink-3-1", 3, 1, nil},
+		{"refused-jump", 1, 1, refuseBrokerJump},
+		{"user", 1, 1, replaceBrokerUser},
+	} {
+		passed := t.Run(test.name, func(t *testing.T) {
+			sub := *c
+			sub.t, sub.Namespace = t, c.With(t)
+			sub.resizeBus(test.from)
+			client := sub.startPublisher("bus")
+			sub.step("until the cluster is whole", func() {
+				if test.do != nil {
+					test.do(&sub)
+				}
+				sub.resizeBus(test.to)
+			})
+			client.finish()
+			sub.checkBrokers("bus", test.to)
+		})
+		if !passed {
+			return
+		}
+	}
+	c.checkNoBrokerSecretShows()
+	t.Run("only-volume-lost", func(t *testing.T) {
+		sub := *c
+		sub.t, sub.Namespace = t, c.With(t)
+		sub.resizeBus(1)
+		sub.step("until the user works on a new cluster", func() {
+			sub.loseVolume(busPod(0))
+			sub.startPublisher("bus").finish()
+		})
+	})
+}
+
+func (c *cloud) resizeBus(size int) {
+	c.t.Helper()
+	c.Patch(bus, fmt.Sprintf("spec: {replicas: %d}", size))
+	c.Eventually("every broker is ready", func() bool { return c.readyBrokers() == size })
+	c.WaitReady(bus)
+}
+
+func (c *cloud) readyBrokers() (ready int) {
+	for _, o := range c.List("pod/bus-mq-") {
+		pod := testkit.As[corev1.Pod](c.t, &o)
+		if pod.DeletionTimestamp == nil && len(pod.Status.ContainerStatuses) > 0 && pod.Status.ContainerStatuses[0].Ready {
+			ready++
+		}
+	}
+	return ready
+}
+
+func (c *cloud) rabbitmqctl(pod string, into any, args ...string) {
+	c.t.Helper()
+	// On a busy machine the tool's handshake times out.
+	c.Eventually("rabbitmqctl answers", func() bool {
+		output, err := c.try("", "kubectl", append([]string{"exec", "--namespace", c.Name, pod, "--", "rabbitmqctl", "--formatter=json"}, args...)...)
+		if err != nil {
+			c.t.Logf("%.200s", err)
+		}
+		return err == nil && json.Unmarshal([]byte(output), into) == nil
+	})
+}
+
+func podsOf(nodes ...string) (pods []string) {
+	for _, node := range nodes {
+		pod, _, _ := strings.Cut(strings.TrimPrefix(node, "rabbit@"), ".")
+		pods = append(pods, pod)
+	}
+	return slices.Sorted(slices.Values(pods))
+}
+
+type listedQueue struct {
+	Type            string
+	Members, Online []string
+}
+
+func (c *cloud) theQueue(pod string) listedQueue {
+	c.t.Helper()
+	var queues []listedQueue
+	c.rabbitmqctl(pod, &queues, "list_queues", "--vhost", amqpHost, "type", "members", "online")
+	if len(queues) != 1 {
+		c.t.Fatalf("the queues are %v, want one", queues)
+	}
+	return queues[0]
+}
+
+// checkBrokers asks RabbitMQ's own tools, and not the members' reports.
+func (c *cloud) checkBrokers(server string, size int) {
+	c.t.Helper()
+	var want []string
+	for ordinal := range size {
+		want = append(want, fmt.Sprintf("%s-mq-%d", server, ordinal))
+	}
+	var cluster struct {
+		Disk    []string `json:"disk_nodes"`
+		Running []string `json:"running_nodes"`
+	}
+	c.rabbitmqctl(want[0], &cluster, "cluster_status")
+	testkit.Equal(c.t, "nodes", podsOf(cluster.Disk...), want)
+	testkit.Equal(c.t, "running nodes", podsOf(cluster.Running...), want)
+	queue := c.theQueue(want[0])
+	testkit.Equal(c.t, "type of the queue", queue.Type, "quorum")
+	testkit.Equal(c.t, "replicas", podsOf(queue.Members...), want)
+	testkit.Equal(c.t, "replicas online", podsOf(queue.Online...), want)
+	testkit.Equal(c.t, "claims", len(c.List("persistentvolumeclaim/data-"+server+"-mq-")), size)
+}
+
+// crashBrokers kills the supervisors at one moment. The kernel then sends SIGKILL to all else in their containers.
+func (c *cloud) crashBrokers(pods ...string) {
+	before := c.processes("bus-mq-")
+	at := fmt.Sprint(time.Now().Add(2 * time.Second).UnixMicro())
+	var kills sync.WaitGroup
+	for _, pod := range pods {
+		// The command dies with the container, so its exit code says nothing.
+		kills.Go(func() {
+			_, _ = c.try("", "kubectl", "exec", "--namespace", c.Name, pod, "--", "bash", "-c",
+				`pid=$(grep -lx windlass-pod /proc/[0-9]*/comm | cut -d/ -f3); while ((${EPOCHREALTIME/./} < $0)); do sleep 0.01; done; kill -9 $pid`, at)
+		})
+	}
+	kills.Wait()
+	for _, pod := range pods {
+		c.Eventually(pod+" has a new container", func() bool {
+			return testkit.As[corev1.Pod](c.t, c.Get("pod/"+pod)).Status.ContainerStatuses[0].ContainerID != before[pod+"/rabbitmq"]
+		})
+	}
+}
+
+func stopSingleBroker(c *cloud) {
+	// A broker that waits for a quorum would use up a grace period longer than the command's limit.
+	c.step("the pod stops", func() { c.kubectl("delete", "pod", busPod(0), "--grace-period=3600", "--timeout=5m") })
+}
+
+// forceBrokerBoot follows the manual. Member 0 stops last, so the others wait for it.
+func forceBrokerBoot(c *cloud) {
+	held := []string{"pod/" + busPod(1), "pod/" + busPod(2)}
+	for _, pod := range held {
+		c.Patch(pod, "metadata: {finalizers: [e2e.windlass.dev/hold]}")
+		c.Delete(pod)
+		c.Eventually(pod+" has ended", func() bool { return c.Field(pod, "status", "phase") != "Running" })
+	}
+	c.loseVolume(busPod(0))
+	for _, pod := range held {
+		c.Patch(pod, "metadata: {finalizers: null}")
+	}
+	c.WaitFor(bus, status.WaitingForDependency, "cannot join before a majority runs")
+	c.kubectl("exec", busPod(2), "--", "rabbitmqctl", "force_boot")
+}
+
+func restartBrokers(c *cloud) {
+	before := c.processes("bus-mq-")
+	c.Patch(bus, "spec: {enableExporter: true, enabledPlugins: rabbitmq_shovel}")
+	c.Eventually("the change is rolled out", func() bool {
+		if c.readyBrokers() < 2 {
+			c.t.Fatal("two members are down at once")
+		}
+		return c.Status(bus).Phase == status.Updated
+	})
+	for name, id := range c.processes("bus-mq-") {
+		if id == before[name] {
+			c.t.Errorf("%s was not restarted", name)
+		}
+	}
+	var node struct {
+		Plugins   []string `json:"active_plugins"`
+		Listeners []struct{ Protocol string }
+	}
+	c.rabbitmqctl(busPod(0), &node, "status")
+	testkit.Says(c.t, node.Plugins, "rabbitmq_shovel")
+	var protocols []string
+	for _, listener := range node.Listeners {
+		protocols = append(protocols, listener.Protocol)
+	}
+	testkit.Equal(c.t, "listeners", slices.Sorted(slices.Values(protocols)), []string{"amqp/ssl", "clustering", "https", "https/prometheus"})
+}
+
+func refuseBrokerJump(c *cloud) {
+	before := c.processes("bus-mq-")
+	_, err := c.try("", "kubectl", "patch", "--namespace", c.Name, bus, "--type=merge", "--patch", `{"spec": {"targetRelease": "4.3"}}`)
+	const way = "Go 4.0 -> 4.2 -> 4.3."
+	// The webhook is optional.
+	if err != nil {
+		testkit.Says(c.t, err, way)
+	} else {
+		c.WaitFor(bus, status.InvalidConfiguration, way)
+		c.Patch(bus, `spec: {targetRelease: "4.0"}`)
+	}
+	c.WaitReady(bus)
+	testkit.Equal(c.t, "containers", c.processes("bus-mq-"), before)
+}

@@ -1,0 +1,51 @@
+package common
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+#AMQPName: string & =~"^[A-Za-z0-9_][-A-Za-z0-9_.]*$" & strings.MaxRunes(100) @hint("Use up to 100 letters, digits, '_', '-' and '.'.")
+
+#Broker: {
+	#Workload
+
+	// Number of brokers, each with a replica of every quorum queue. It changes one member at a time, both ways.
+	replicas: *1 | int & >=1 & <=7
+	// Size of each member's volume. It can grow where the StorageClass allows, and never shrinks.
+	storageSize: *"8Gi" | #Quantity @format(size)
+	// StorageClass of the volumes. The cluster's default when left out. Fixed once a volume exists.
+	storageClassName?: #ObjectName
+	// Count the brokers as healthy while a node is down.
+	tolerateNodeDown: *false | bool @unused("a cluster with a majority always counts as available")
+	// Requests and limits, by container.
+	resources?: {
+		// The broker. It blocks publishers at 60% of its memory limit.
+		rabbitmq?: #Resources
+	}
+}
+
+#MessageQueue: {
+	#Broker
+
+	// An existing AMQPServer, on which the service gets a virtual host and a user. The other fields then have no effect.
+	serverRef?: #Reference
+}
+
+// For the rules.cue of a service with a #MessageQueue.
+#MessageQueueRules: {
+	messageQueue!: _
+
+	let shared = messageQueue.serverRef != _|_
+
+	findings: [
+		if !shared for f in (#QuorumRule & {replicas: messageQueue.replicas, at: ["spec", "messageQueue", "replicas"]}).findings {f},
+		if shared for name, value in messageQueue if name != "serverRef"
+		if [if #Broker[name] != _|_ {json.Marshal(#Broker[name])}, ""][0] != json.Marshal(value) {
+			severity: "warning"
+			path: ["spec", "messageQueue", name]
+			cause:  "has no effect with serverRef"
+			remedy: "Set it on the AMQPServer \(messageQueue.serverRef.name)."
+		},
+	]
+}

@@ -1,0 +1,81 @@
+// Package members lets a clustered server decide who joins, leaves and restarts, without a fight with Helm.
+//
+// The chart renders its StatefulSet with the update strategy OnDelete and with the count that the ledger holds. Each
+// member reports its state over HTTPS, and takes orders from an annotation on its pod, so that only those who may edit
+// the pod can give one. A Protocol turns the reports into the next step.
+package members
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/windlass-operator/windlass/internal/ledger"
+	"github.com/windlass-operator/windlass/internal/outcome"
+)
+
+// What a chart writes on its StatefulSet.
+const (
+	// ProtocolAnnotation names the Protocol.
+	ProtocolAnnotation = "windlass.dev/members"
+	// WantedAnnotation is the count that the spec asks for.
+	WantedAnnotation = "windlass.dev/wanted-members"
+	// CertificateAnnotation names the TLS Secret with which the members serve their reports.
+	CertificateAnnotation = "windlass.dev/members-certificate"
+)
+
+// OrderAnnotation on a pod is what its member is to do. It outlasts a restart of the container, so an order that must
+// be carried out only once has to name something from the report that it answers.
+const OrderAnnotation = "windlass.dev/order"
+
+// Member is one ordinal of the StatefulSet.
+type Member struct {
+	Ordinal int
+	// Exists is false while there is no pod, or only one that is terminating.
+	Exists bool
+	Ready  bool
+	// Outdated says that the pod is of an older template.
+	Outdated bool
+	Order    string
+	// Report is nil when the member does not answer.
+	Report json.RawMessage
+}
+
+// View is all that a Protocol goes by.
+type View struct {
+	Wanted int
+	// Members has one entry for each of Record.Count.
+	Members []Member
+	// Record is changed to match the decision, and is saved before that is carried out.
+	Record *ledger.Members
+	// Annotations are the resource's, through which a person can decide.
+	Annotations map[string]string
+	Now         time.Time
+}
+
+// Decision is the next step.
+type Decision struct {
+	// Orders has the order of each member that has one. The others lose theirs.
+	Orders map[int]string
+	// Restart lists the members whose pods are deleted.
+	Restart []int
+	// Outcome is Done when the cluster is whole, of the wanted size and up to date. Until then members are polled.
+	Outcome outcome.Outcome
+	// Serving says that the cluster takes writes.
+	Serving bool
+}
+
+// Protocol is a pure function.
+type Protocol func(View) Decision
+
+// Grow adds one member.
+func (v View) Grow() { v.Record.Count++ }
+
+// Shrink takes the last member out, and lets its claim be deleted once its pod is gone. Call it only when the others
+// hold all of its data.
+func (v View) Shrink() {
+	v.Record.Count--
+	if !slices.Contains(v.Record.Left, v.Record.Count) {
+		v.Record.Left = append(v.Record.Left, v.Record.Count)
+	}
+}

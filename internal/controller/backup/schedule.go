@@ -1,0 +1,105 @@
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/robfig/cron/v3"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"github.com/windlass-operator/windlass/internal/controller"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/outcome"
+)
+
+var lastGood = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{
+	Name: "windlass_last_good_backup_timestamp_seconds",
+	Help: "When the last good backup of a MySQLService began, or 0 if it has none.",
+}, []string{"namespace", "name"})
+
+// Schedule adds backups to the controller.Logic of MySQLService. A backup that fails is a warning there, as the
+// database itself is sound.
+type Schedule struct{ controller.Logic }
+
+// Converge implements controller.Logic.
+func (s Schedule) Converge(ctx context.Context, p *controller.Pass) (outcome.Outcome, error) {
+	result, err := s.Logic.Converge(ctx, p)
+	if err != nil {
+		return result, err
+	}
+	p.WatchOwn(group.WithKind(Kind))
+	all, err := Referring(ctx, p.Store, Kind, p.Resource.GetName())
+	if err != nil {
+		return result, err
+	}
+	scheduled := slices.DeleteFunc(all, func(o *object.Object) bool { return object.ParentOf(o) != p.Parent() })
+	return result, errors.Join(showLast(ctx, p, scheduled), startDue(ctx, p, scheduled))
+}
+
+// Finalize implements controller.Logic.
+func (s Schedule) Finalize(ctx context.Context, p *controller.Pass) (outcome.Outcome, error) {
+	lastGood.DeleteLabelValues(p.Resource.GetNamespace(), p.Resource.GetName())
+	return s.Logic.Finalize(ctx, p)
+}
+
+func showLast(ctx context.Context, p *controller.Pass, scheduled []*object.Object) error {
+	p.WatchOwn(corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"))
+	// Read past the pass, which would watch a missing claim by its name as well.
+	unwatched := *p.Store
+	unwatched.OnGet = nil
+	entries, err := Index(ctx, &unwatched, p.Resource.GetName())
+	if err != nil {
+		return err
+	}
+	var last Entry
+	p.Report.LastBackup = nil
+	if len(entries) > 0 {
+		last = entries[len(entries)-1]
+		p.Report.LastBackup = &last.Summary
+	}
+	at, _ := time.Parse(time.RFC3339, last.TakenAt)
+	lastGood.WithLabelValues(p.Resource.GetNamespace(), p.Resource.GetName()).Set(float64(max(0, at.Unix())))
+
+	for _, o := range scheduled {
+		warning := fmt.Sprintf("spec.backup: %s has failed, and its status says why", object.KeyOf(o))
+		if Failed(o) && idOf(o) > last.ID && !slices.Contains(p.Report.Warnings, warning) {
+			p.Report.Warnings = append(p.Report.Warnings, warning)
+		}
+	}
+	return nil
+}
+
+// startDue makes up for missed times with one backup. The last resource stays, to count from and to be read.
+func startDue(ctx context.Context, p *controller.Pass, scheduled []*object.Object) error {
+	schedule, fault := cron.ParseStandard("CRON_TZ=UTC " + text(p.Resource, "spec", "backup", "schedule"))
+	if fault != nil || !p.Report.Available || slices.ContainsFunc(scheduled, unfinished) {
+		return nil //nolint:nilerr // There is no schedule, or the spec has been refused for it.
+	}
+	since := p.Resource.GetCreationTimestamp()
+	if len(scheduled) > 0 {
+		since = scheduled[len(scheduled)-1].GetCreationTimestamp()
+	}
+	due := schedule.Next(since.Time)
+	if due.IsZero() || p.Now.Before(due) {
+		p.Alarm.Set(due)
+		return nil
+	}
+	for _, old := range scheduled[:max(0, len(scheduled)-1)] {
+		if err := p.Client.Delete(ctx, old); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	next, labels := New(Kind, p.Resource.GetName()), p.Parent().Labels()
+	labels[object.ComponentLabel] = "scheduled_backup"
+	next.SetName(p.Resource.GetName() + "-" + due.UTC().Format("20060102-150405"))
+	next.SetLabels(labels)
+	next.SetOwnerReferences(object.OwnedBy(p.Resource))
+	return p.Store.Save(ctx, next)
+}

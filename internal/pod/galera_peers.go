@@ -1,0 +1,68 @@
+package pod
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/windlass-operator/windlass/internal/galera/report"
+)
+
+const (
+	healthPort = "9200"
+	groupPort  = "4567"
+	// countPath has the number of members. Unlike an order, it is there for a new pod while the operator is down.
+	countPath = "/etc/windlass/cluster/members"
+)
+
+// serveHealth answers the kubelet and the other members at /ready, and the proxies at /writer.
+func serveHealth(current func() report.Report) {
+	server := &http.Server{
+		Addr: ":" + healthPort, ReadHeaderTimeout: 5 * time.Second,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			if r := current(); !r.State.Serves() || (request.URL.Path == "/writer" && !r.Writer) {
+				w.WriteHeader(http.StatusServiceUnavailable)
+			}
+		}),
+	}
+	slog.Error("no health checks are answered", "error", server.ListenAndServe())
+}
+
+// runningPeers returns the group addresses of the other members, if one of them serves.
+func (m *MariaDB) runningPeers(ctx context.Context) []string {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	hosts, _ := net.DefaultResolver.LookupHost(ctx, m.Peers) // The caller asks again.
+	hosts = slices.DeleteFunc(hosts, func(host string) bool { return host == m.Address })
+	answers := make(chan bool, len(hosts))
+	var addresses []string
+	for _, host := range hosts {
+		addresses = append(addresses, net.JoinHostPort(host, groupPort))
+		go func() { answers <- isReady(ctx, host) }()
+	}
+	for range hosts {
+		if <-answers {
+			return addresses
+		}
+	}
+	return nil
+}
+
+func isReady(ctx context.Context, host string) bool {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+net.JoinHostPort(host, healthPort)+"/ready", nil)
+	if err != nil {
+		return false
+	}
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+}
+
+func onlyMember() bool {
+	count, _ := os.ReadFile(countPath) // Without it, the operator decides.
+	return string(count) == "1"
+}

@@ -1,0 +1,76 @@
+package integration
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/windlass-operator/windlass/internal/rabbitmq/broker"
+	"github.com/windlass-operator/windlass/internal/status"
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+const (
+	bus         = "amqpserver/bus"
+	busManifest = `{apiVersion: infra.yaook.cloud/v1, kind: AMQPServer, metadata: {name: bus}, spec: {}}`
+)
+
+func TestAMQPServerResizesAndRefusesAJump(t *testing.T) {
+	t.Parallel()
+	site := cluster.NewSite(t)
+	site.Apply(busManifest)
+	site.WaitReady(bus)
+	cookie := site.Secret("bus-mq-cookie")
+	for _, size := range []int{3, 2} {
+		site.Patch(bus, fmt.Sprintf("spec: {replicas: %d}", size))
+		site.WaitReady(bus)
+		testkit.Equal(t, "pods", len(site.List("pod/bus-mq-")), size)
+		testkit.Equal(t, "claims", len(site.List("persistentvolumeclaim/data-bus-mq-")), size)
+	}
+	started := len(site.Pods.Started())
+
+	site.Patch(bus, `spec: {targetRelease: "4.3"}`)
+	site.WaitFor(bus, status.InvalidConfiguration, "Go 4.0 -> 4.2 -> 4.3.")
+	testkit.Equal(t, "pods started for a refused jump", len(site.Pods.Started())-started, 0)
+
+	site.Patch(bus, `spec: {targetRelease: "4.2"}`)
+	site.WaitReady(bus)
+	testkit.Equal(t, "pods started for an upgrade", len(site.Pods.Started())-started, 2)
+	testkit.Equal(t, "release", site.Status(bus).InstalledRelease, "4.2")
+	testkit.Equal(t, "cookie", site.Secret("bus-mq-cookie"), cookie)
+}
+
+func TestAMQPUserFollowsItsSpec(t *testing.T) {
+	t.Parallel()
+	site := cluster.NewSite(t)
+	user := func(name, login string) {
+		site.Apply(fmt.Sprintf(`{apiVersion: infra.yaook.cloud/v1, kind: AMQPUser, metadata: {name: %s},
+  spec: {user: %s, serverRef: {name: bus}, passwordSecretKeyRef: {name: login}}}`, name, login))
+	}
+	has := func(user string, want broker.Login) {
+		t.Helper()
+		site.Eventually(fmt.Sprintf("the login of %s is %v", user, want), func() bool { return site.Brokers.Login(user) == want })
+	}
+
+	site.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: one}}`)
+	user("a", "ada")
+	site.WaitFor("amqpuser/a", status.WaitingForDependency, "AMQPServer bus does not exist")
+	site.Apply(busManifest)
+	has("ada", broker.Login{User: "ada", Password: "one", VirtualHost: "/"})
+	site.Patch("amqpuser/a", `spec: {virtualHost: shop}`)
+	site.Patch("secret/login", `stringData: {password: two}`)
+	has("ada", broker.Login{User: "ada", Password: "two", VirtualHost: "shop"})
+
+	user("b", "ada")
+	site.WaitFor("amqpuser/b", status.InvalidConfiguration, "spec.user: the login belongs to AMQPUser a")
+	user("b", "windlass")
+	site.WaitFor("amqpuser/b", status.InvalidConfiguration, "spec.user: the server or windlass itself has this login")
+	user("b", "bea")
+	site.WaitReady("amqpuser/b")
+
+	site.Delete("amqpuser/a")
+	site.WaitGone("amqpuser/a")
+	has("ada", broker.Login{})
+	site.Delete(bus)
+	site.Delete("amqpuser/b")
+	site.WaitGone("amqpuser/b")
+}

@@ -1,0 +1,146 @@
+package integration
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/windlass-operator/windlass/internal/backup"
+	"github.com/windlass-operator/windlass/internal/status"
+	"github.com/windlass-operator/windlass/internal/testenv"
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+const (
+	keystoneLedger  = "configmap/windlass-keystonedeployment-keystone"
+	backupManifest  = `{apiVersion: infra.yaook.cloud/v1, kind: MySQLBackup, metadata: {name: now}, spec: {serviceRef: {name: keystone-keystone}}}`
+	restoreManifest = `{apiVersion: infra.yaook.cloud/v1, kind: MySQLRestore, metadata: {name: back},
+  spec: {serviceRef: {name: keystone-keystone}, backup: latest}}`
+)
+
+func stalling(component string) func(testenv.Pod) testenv.Fate {
+	return func(pod testenv.Pod) testenv.Fate { return testenv.Fate{Stalls: pod.Component == component} }
+}
+
+func started(site *testenv.Site, component string) []testenv.Started {
+	return slices.DeleteFunc(site.Pods.Started(), func(pod testenv.Started) bool { return pod.Component != component })
+}
+
+// offerBackup takes a backup, and makes it what every fetch finds.
+func offerBackup(t *testing.T, site *testenv.Site) {
+	t.Helper()
+	site.Apply(backupManifest)
+	site.WaitReady("mysqlbackup/now")
+	offer := backup.Offer{Summary: *site.Status("mysqlbackup/now").LastBackup}
+	offer.Schemas, offer.State = []string{"keystone"}, []byte(site.Secret(site.List("secret/now-state")[0].GetName())[backup.StateFile])
+	site.KillOperator()
+	site.Options.ReadLog = func(context.Context, *corev1.Pod) ([]byte, error) { return json.Marshal(offer) }
+	site.StartOperator()
+}
+
+func TestUpgradeTakesABackupFirst(t *testing.T) {
+	site := withKeystone(t)
+	site.Pods.SetFate(stalling(backup.Ship))
+	site.Patch(keystone, upgrade)
+	site.WaitFor(keystone, status.Updating, "MySQLBackup keystone-keystone-before-2026-1", "-ship-")
+	wantJobs(t, site, "keystone-upgrade-check")
+	testkit.Equal(t, "available meanwhile", site.Status(keystone).Is(status.Available), true)
+	testkit.Equal(t, "last backup before it is shipped", site.Status(database).LastBackup, nil)
+
+	site.Pods.SetFate(fateOf("keystone-db-upgrade-pre", testenv.Fate{Stalls: true}))
+	site.WaitFor(keystone, status.Updating, "keystone-db-upgrade-pre")
+	site.Eventually("the upgrade is committed, and the database shows the backup", func() bool {
+		return site.Status(database).LastBackup != nil &&
+			strings.Contains(site.Field(keystoneLedger, "data", "ledger.json"), `"committed"`)
+	})
+	site.Apply(backupManifest)
+	site.WaitFor("mysqlbackup/now", status.WaitingForDependency, "must finish going to release 2026.1")
+
+	site.Pods.SetFate(nil)
+	site.WaitReady(keystone)
+	site.WaitReady("mysqlbackup/now")
+	testkit.Equal(t, "dumps", len(started(site, backup.Dump)), 2)
+}
+
+func TestUpgradeCanSkipItsBackup(t *testing.T) {
+	site := withKeystone(t)
+	site.Patch(keystone, `{metadata: {annotations: {windlass.dev/skip-backup: 2025.1-to-2026.1}}, spec: {targetRelease: "2026.1"}}`)
+	site.WaitReady(keystone)
+	wantJobs(t, site, upgradeJobs...)
+	testkit.Equal(t, "dumps", len(started(site, backup.Dump)), 0)
+}
+
+func TestRestoreRunsOnceWhenTheOperatorIsKilled(t *testing.T) {
+	site := withKeystone(t)
+	offerBackup(t, site)
+	keys := site.Secret("keystone-credential-keys")
+	site.Patch(keystone, upgrade)
+	site.WaitReady(keystone)
+	site.Patch("secret/keystone-credential-keys", `stringData: {"1": newer}`)
+
+	site.KillAfter(1)
+	site.Apply(restoreManifest)
+	kills := 0
+	site.Eventually("the restore has finished", func() bool {
+		if site.Killed() {
+			kills++
+			site.KillOperator()
+			// Helm takes several writes to stop the service. From then on, every write is the last.
+			stopped := strings.Contains(site.Field(keystoneLedger, "data", "ledger.json"), `"stopped"`) && len(site.List("memcachedservice")) == 0
+			site.KillAfter(map[bool]int{true: 1, false: kills}[stopped])
+			site.StartOperator()
+		}
+		return site.Status("mysqlrestore/back").Is(status.Ready)
+	})
+	site.KillOperator()
+	site.KillAfter(-1)
+	site.StartOperator()
+	t.Logf("the operator was killed %d times", kills)
+
+	site.WaitFor(keystone, status.WaitingForDependency, "the restored data is of release 2025.1")
+	site.Patch(keystone, `spec: {targetRelease: "2025.1"}`)
+	site.WaitReady(keystone)
+	testkit.Equal(t, "image", apiImage(t, site), oldImage)
+	testkit.Equal(t, "the keys are back", maps.Equal(site.Secret("keystone-credential-keys"), keys), true)
+	loads := started(site, backup.Load)
+	if len(loads) != 1 {
+		t.Fatalf("the data was loaded %d times", len(loads))
+	}
+	for _, other := range loads[0].Beside {
+		if other.Component == "api" || other.Job != "" {
+			t.Errorf("the data was loaded beside %s", other.Name)
+		}
+	}
+}
+
+func TestRestoreWithoutTheKeysChangesNothing(t *testing.T) {
+	site := withKeystone(t)
+	offerBackup(t, site)
+	site.Delete("secret/keystone-keystone-db-backup-key")
+	site.Apply(restoreManifest)
+	site.WaitFor("mysqlrestore/back", status.InvalidConfiguration, "spec.identityRef", "cannot be opened")
+	testkit.Equal(t, "loads", len(started(site, backup.Load)), 0)
+	testkit.Equal(t, "Keystone", site.Status(keystone).Phase, status.Updated)
+}
+
+func TestDeletedRestoreLeavesItsServicesStopped(t *testing.T) {
+	site := withKeystone(t)
+	offerBackup(t, site)
+	site.Pods.SetFate(stalling(backup.Load))
+	site.Apply(restoreManifest)
+	site.WaitFor("mysqlrestore/back", status.Updating, "-load-")
+	site.Delete("mysqlrestore/back")
+	site.Apply(strings.Replace(backupManifest, "now", "later", 1))
+	site.WaitFor("mysqlbackup/later", status.WaitingForDependency, "is being restored")
+	site.WaitFor(keystone, status.WaitingForDependency, "stopped until MySQLRestore back")
+
+	site.Pods.SetFate(nil)
+	site.Apply(strings.Replace(restoreManifest, "name: back", "name: again", 1))
+	site.WaitReady(keystone)
+	site.WaitReady("mysqlbackup/later")
+}

@@ -1,0 +1,38 @@
+package integration
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/windlass-operator/windlass/internal/status"
+)
+
+func TestServiceOnASharedDatabase(t *testing.T) {
+	t.Parallel()
+	site := cluster.NewSite(t)
+	site.Apply(strings.Replace(keystoneManifest, "  database:\n", "  database:\n    serviceRef: {name: typo}\n", 1))
+	site.WaitFor(keystone, status.WaitingForDependency, "MySQLService typo does not exist")
+
+	// With no data yet, the server can still be changed.
+	site.Apply(`{apiVersion: infra.yaook.cloud/v1, kind: MySQLService, metadata: {name: shared}, spec: {database: other}}`)
+	site.Patch(keystone, `spec: {database: {serviceRef: {name: shared}}}`)
+	site.WaitReady(keystone)
+	if site.Get(database) != nil || site.Logins()["keystone_0"].Schema != "keystone" || !strings.Contains(mountedConfig(t, site), "@shared-db-frontend.") {
+		t.Fatal("Keystone has a server of its own, or no schema on the shared one")
+	}
+	want := []string{"spec.database.proxy: has no effect with serviceRef. Set it on the MySQLService shared."}
+	if warnings := site.Status(keystone).Warnings; !slices.Equal(warnings, want) {
+		t.Errorf("the warnings are %q, want %q", warnings, want)
+	}
+
+	site.Patch(keystone, `spec: {database: {serviceRef: null}}`)
+	site.WaitFor(keystone, status.InvalidConfiguration,
+		"spec.database.serviceRef: the data is in schema keystone of MySQLService shared, and would not follow")
+	site.Patch(keystone, `metadata: {annotations: {windlass.dev/database-release: "2025.1"}}`)
+	site.WaitReady(keystone)
+
+	site.Delete(keystone)
+	site.WaitGone(database)
+	site.WaitReady("mysqlservice/shared")
+}
