@@ -60,9 +60,8 @@ generate: ## write the CRDs, the values schemas and the API reference from their
 check-generated: ## fail if `make generate` would change a file
 	$(call with,go) go run ./helm_builder/generate --check
 
-options: ## write the oslo.config option schemas from the services' images
-	ci/images build keystone:2025.1 keystone:2026.2
-	$(call with,go) go run ./helm_builder/genoptions
+options: ## write the oslo.config option schemas from the images of all services, or of SERVICES="NAME ..."
+	$(call with,go) go run ./helm_builder/genoptions $(SERVICES)
 
 images: ## build the images, or those in IMAGES="NAME:TAG ..."
 	ci/images build $(IMAGES)

@@ -39,7 +39,18 @@ func generate(fsys fs.FS) (files, error) {
 		kinds = append(kinds, kind)
 	}
 	result["docs/api.md"] = reference(kinds)
-	return result, nil
+	result["charts/operator/kinds.yaml"], err = pluralsYAML(kinds)
+	return result, err
+}
+
+// pluralsYAML lists the kinds by group, for the operator's role and webhook.
+func pluralsYAML(kinds []*schema.Kind) ([]byte, error) {
+	plurals := map[string][]string{}
+	for _, kind := range kinds {
+		plurals[kind.Group] = append(plurals[kind.Group], kind.Plural)
+	}
+	content, err := yaml.Marshal(plurals)
+	return append([]byte("# "+notice+"\n"), content...), err
 }
 
 func (f files) addKind(kind *schema.Kind) error {

@@ -1,5 +1,5 @@
 // Command genoptions writes the schemas under helm_builder/options from the services' images.
-// Run it from the root of the repository.
+// Run it from the root of the repository, with the names of some services or with none for all.
 package main
 
 import (
@@ -32,6 +32,12 @@ type release struct {
 func main() {
 	log.SetFlags(0)
 	sources, _ := filepath.Glob("helm_builder/options/*/source.yaml")
+	if len(os.Args) > 1 {
+		sources = nil
+		for _, service := range os.Args[1:] {
+			sources = append(sources, filepath.Join("helm_builder/options", service, "source.yaml"))
+		}
+	}
 	if len(sources) == 0 {
 		log.Fatal("genoptions: no helm_builder/options/*/source.yaml here; run it from the root of the repository")
 	}

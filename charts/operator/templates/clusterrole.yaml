@@ -1,3 +1,4 @@
+{{- $kinds := .Files.Get "kinds.yaml" | fromYaml }}
 {{- $read := "[get, list, watch]" }}
 {{- $manage := "[get, list, watch, create, update, patch, delete]" -}}
 apiVersion: rbac.authorization.k8s.io/v1
@@ -26,7 +27,10 @@ rules:
     resources: [certificates]
     verbs: {{ $manage }}
   - apiGroups: [infra.yaook.cloud]
-    resources: [amqpservers, amqpusers, memcachedservices, mysqlbackups, mysqlrestores, mysqlservices, mysqlusers]
+    resources: {{ index $kinds "infra.yaook.cloud" | toJson }}
+    verbs: {{ $manage }}
+  - apiGroups: [yaook.cloud]
+    resources: [keystoneendpoints, keystoneusers]
     verbs: {{ $manage }}
   # A StatefulSet cannot grow its own claims, nor know that a member has left for good.
   - apiGroups: [""]
@@ -45,21 +49,18 @@ rules:
     verbs: [patch, delete]
 
   # What it reconciles. An owner reference that blocks deletion takes the right to update the owner's finalizers.
-  - apiGroups: [yaook.cloud]
-    resources: [keystonedeployments]
+  {{- range $group, $plurals := $kinds }}
+  - apiGroups: [{{ $group }}]
+    resources: {{ toJson $plurals }}
     verbs: [get, list, watch, update, patch]
-  - apiGroups: [yaook.cloud]
-    resources: [keystonedeployments/status]
+  - apiGroups: [{{ $group }}]
+    resources:
+      {{- range $plurals }}
+      - {{ . }}/status
+      - {{ . }}/finalizers
+      {{- end }}
     verbs: [update, patch]
-  - apiGroups: [yaook.cloud]
-    resources: [keystonedeployments/finalizers]
-    verbs: [update]
-  - apiGroups: [infra.yaook.cloud]
-    resources: [amqpservers/status, amqpusers/status, memcachedservices/status, mysqlbackups/status, mysqlrestores/status, mysqlservices/status, mysqlusers/status]
-    verbs: [update, patch]
-  - apiGroups: [infra.yaook.cloud]
-    resources: [amqpservers/finalizers, amqpusers/finalizers, memcachedservices/finalizers, mysqlbackups/finalizers, mysqlrestores/finalizers, mysqlservices/finalizers, mysqlusers/finalizers]
-    verbs: [update]
+  {{- end }}
 
   # What it reads to name the cause of a wait or a failure, and how it reports that.
   - apiGroups: [""]
@@ -83,14 +84,11 @@ rules:
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     resourceNames:
-      - keystonedeployments.yaook.cloud
-      - amqpservers.infra.yaook.cloud
-      - amqpusers.infra.yaook.cloud
-      - memcachedservices.infra.yaook.cloud
-      - mysqlbackups.infra.yaook.cloud
-      - mysqlrestores.infra.yaook.cloud
-      - mysqlservices.infra.yaook.cloud
-      - mysqlusers.infra.yaook.cloud
+      {{- range $group, $plurals := $kinds }}
+      {{- range $plurals }}
+      - {{ . }}.{{ $group }}
+      {{- end }}
+      {{- end }}
     verbs: [create, patch]
   {{- end }}
   {{- if .Values.webhook.enabled }}

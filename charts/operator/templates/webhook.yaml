@@ -23,14 +23,12 @@ webhooks:
         namespace: {{ .Release.Namespace }}
         path: /validate
     rules:
-      - apiGroups: [yaook.cloud]
+      {{- range $group, $plurals := .Files.Get "kinds.yaml" | fromYaml }}
+      - apiGroups: [{{ $group }}]
         apiVersions: [v1]
-        resources: [keystonedeployments]
+        resources: {{ toJson $plurals }}
         operations: [CREATE, UPDATE]
-      - apiGroups: [infra.yaook.cloud]
-        apiVersions: [v1]
-        resources: [amqpservers, amqpusers, memcachedservices, mysqlbackups, mysqlrestores, mysqlservices, mysqlusers]
-        operations: [CREATE, UPDATE]
+      {{- end }}
     # Nested resources are the operator's own writes.
     objectSelector:
       matchExpressions:
