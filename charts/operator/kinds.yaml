@@ -9,3 +9,6 @@ infra.yaook.cloud:
 - mysqlusers
 yaook.cloud:
 - keystonedeployments
+- externalkeystonedeployments
+- keystoneendpoints
+- keystoneusers

@@ -165,6 +165,8 @@ func addControllers(ctx context.Context, mgr manager.Manager, p *pipeline.Pipeli
 			logic = backup.Take{Kind: kind}
 		case kind.Name == backup.RestoreKind:
 			logic = backup.Restore{Kind: kind, Catalog: p.Catalog, ReadLog: logReader(mgr, options.ReadLog)}
+		case kind.Name == "KeystoneUser" || kind.Name == "KeystoneEndpoint" || kind.Name == "ExternalKeystoneDeployment":
+			continue
 		default:
 			return fmt.Errorf("%s has neither a chart nor a controller", kind.Name)
 		}

@@ -31,3 +31,4 @@ data:
   OS_IDENTITY_API_VERSION: "3"
   OS_INTERFACE: {{ if .Values.api.internal }}admin{{ else }}internal{{ end }}
   OS_REGION_NAME: {{ quote .Values.region.name }}
+  PUBLIC_AUTH_URL: {{ include "library.ingressURL" .Values.api.ingress }}/v3
