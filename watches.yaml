@@ -15,3 +15,7 @@
   version: v1
   kind: AMQPServer
   chart: charts/rabbitmq
+- group: yaook.cloud
+  version: v1
+  kind: BarbicanDeployment
+  chart: charts/barbican

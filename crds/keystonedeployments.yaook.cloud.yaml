@@ -2117,11 +2117,14 @@ spec:
                   name:
                     default: RegionOne
                     description: Name of the region.
+                    maxLength: 255
                     pattern: ^[^\s/]([^\n/]*[^\s/])?$
                     type: string
                   parent:
-                    description: 'Name of the parent region. Has no effect: regions
-                      are not nested.'
+                    description: Name of the parent region, which is made if it is
+                      missing.
+                    maxLength: 255
+                    pattern: ^[^\s/]([^\n/]*[^\s/])?$
                     type: string
                 type: object
               serviceMonitor:

@@ -8,6 +8,7 @@ infra.yaook.cloud:
 - mysqlrestores
 - mysqlusers
 yaook.cloud:
+- barbicandeployments
 - keystonedeployments
 - externalkeystonedeployments
 - keystoneendpoints

@@ -21,6 +21,7 @@ const usage = `usage: windlass-pod install PATH
        windlass-pod reload (--socket PATH | --memcached ADDRESS) FOLDER
        windlass-pod tunnel --certificate FOLDER --trust FILE --routes LOCAL=REMOTE,... -- COMMAND...
        windlass-pod drain PORT...
+       windlass-pod connected PORT...
        windlass-pod backup [--host HOST]
        windlass-pod mariadb --schema NAME --address IP --peers HOST
        windlass-pod rabbitmq --node NAME --address IP`
@@ -81,6 +82,10 @@ func run(ctx context.Context, args []string) error {
 	case "drain":
 		if parse(1) {
 			return pod.Drain(ctx, flags.Args())
+		}
+	case "connected":
+		if parse(1) {
+			return pod.Connected(flags.Args())
 		}
 	case "rabbitmq":
 		var member pod.RabbitMQ

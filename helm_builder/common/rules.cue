@@ -2,6 +2,7 @@ package common
 
 import (
 	"encoding/json"
+	"list"
 	"strconv"
 	"strings"
 )
@@ -87,25 +88,37 @@ import (
 	]
 }
 
+// An image that will not follow targetRelease.
+#ImageRule: {
+	workload!:      _
+	targetRelease!: string
+	at!: [...string]
+
+	findings: [if workload.image != _|_ if !strings.Contains(workload.image, targetRelease) {
+		let other = workload.image =~ "[:-]20[0-9]{2}\\.[12]([^0-9]|$)"
+		severity: [if other {"error"}, "warning"][0]
+		path: [for name in at {name}, "image"]
+		cause: [if other {"names another release than \(targetRelease), whose code may not fit the schema"}, "does not name the target release, and will not follow an upgrade"][0]
+		remedy: "Change it together with targetRelease, or replace the image of one release under images."
+	}]
+}
+
 // Settings of an API that will not do what they seem to.
-#APIRules: {
+#APIRules: A={
 	api!:           _
 	targetRelease!: string
+	at: *["spec", "api"] | [...string]
+
+	let block = strings.Join(list.Drop(at, 1), ".")
 
 	findings: [
-		if api.image != _|_ if !strings.Contains(api.image, targetRelease) {
-			let other = api.image =~ "[:-]20[0-9]{2}\\.[12]([^0-9]|$)"
-			severity: [if other {"error"}, "warning"][0]
-			path: ["spec", "api", "image"]
-			cause: [if other {"names another release than \(targetRelease), whose code may not fit the schema"}, "does not name the target release, and will not follow an upgrade"][0]
-			remedy: "Change it together with targetRelease, or replace the image of one release under images."
-		},
+		for f in (#ImageRule & {workload: api, at: A.at, targetRelease: A.targetRelease}).findings {f},
 		if api.internal == _|_ if api.resources != _|_
 		for name, _ in api.resources if strings.HasSuffix(name, "-internal") {
 			severity: "warning"
-			path: ["spec", "api", "resources", name]
-			cause:  "has no effect: the container runs only with api.internal"
-			remedy: "Remove it, or set api.internal."
+			path: [for part in at {part}, "resources", name]
+			cause:  "has no effect: the container runs only with \(block).internal"
+			remedy: "Remove it, or set \(block).internal."
 		},
 	]
 }

@@ -7,12 +7,7 @@ package common
 	// cannot be undone.
 	targetRelease!: string
 	// Region in the service catalog.
-	region: {
-		// Name of the region.
-		name: *"RegionOne" | string & =~"^[^\\s/]([^\\n/]*[^\\s/])?$" @hint("Use one line with no '/' and no outer blanks.")
-		// Name of the parent region.
-		parent?: string @unused("regions are not nested")
-	}
+	region: #Region
 	// cert-manager Issuer that signs the certificates. The namespace's built-in CA signs them when left out.
 	issuerRef?: #Reference
 	// Further CA certificates, in PEM, that the service trusts.

@@ -20,7 +20,8 @@ import (
 )
 
 const (
-	// trustAnnotation on a ConfigMap lists TLS Secrets, whose CAs join those that the chart put into it.
+	// trustAnnotation on a ConfigMap lists TLS Secrets, and other bundles as configmap/NAME. Their CAs join those that
+	// the chart put into it.
 	trustAnnotation = "windlass.dev/trust"
 	// leavingAnnotation says when each CA that is no longer wanted leaves the stored bundle.
 	leavingAnnotation = "windlass.dev/leaving"
@@ -38,16 +39,18 @@ func ensureBundle(ctx context.Context, env *hooks.Env, declaration *object.Objec
 	given, _, _ := unstructured.NestedString(declaration.Object, "data", bundleKey)
 	wanted := byFingerprint([]byte(given))
 	for _, source := range sources {
-		data, _, err := snapshot.Read(ctx, env.Store, object.Secret(source))
+		from, file := trustSource(source)
+		data, _, err := snapshot.Read(ctx, env.Store, from)
 		if err != nil {
 			return err
 		}
-		maps.Copy(wanted, byFingerprint(data[caKey]))
+		maps.Copy(wanted, byFingerprint(data[file]))
 	}
 	if len(wanted) == 0 {
-		reason, known := snapshot.Unresolved[object.Secret(sources[0])]
+		from, file := trustSource(sources[0])
+		reason, known := snapshot.Unresolved[from]
 		if !known {
-			reason = fmt.Sprintf("Secret %s has no %s; give the issuer's CA in spec.caCertificates", sources[0], caKey)
+			reason = fmt.Sprintf("%s has no %s; give the issuer's CA in spec.caCertificates", from, file)
 		}
 		snapshot.Unresolved[key] = reason
 		return nil
@@ -71,6 +74,13 @@ func ensureBundle(ctx context.Context, env *hooks.Env, declaration *object.Objec
 		return nil
 	}
 	return env.Store.Save(ctx, bundle)
+}
+
+func trustSource(source string) (from object.Key, file string) {
+	if name, isBundle := strings.CutPrefix(source, "configmap/"); isBundle {
+		return object.ConfigMap(name), bundleKey
+	}
+	return object.Secret(source), caKey
 }
 
 // fill writes the wanted CAs into a bundle. One that was there before stays until pods have had time to stop serving

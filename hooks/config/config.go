@@ -43,7 +43,7 @@ func layers(secret *object.Object, file string) (*configfile.Declaration, error)
 	return declaration, nil
 }
 
-// Gather reads the Secrets that options take their values from.
+// Gather reads the Secrets and ConfigMaps that options take their values from.
 func (Hook) Gather(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *hooks.Snapshot) error {
 	for _, secret := range declared(objects) {
 		for _, file := range object.List(secret, LayeredAnnotation) {
@@ -52,11 +52,13 @@ func (Hook) Gather(ctx context.Context, env *hooks.Env, objects object.Set, snap
 				return err
 			}
 			for _, reference := range declaration.References() {
-				data, _, err := snapshot.Read(ctx, env.Store, object.Secret(reference.Name))
+				data, _, err := snapshot.Read(ctx, env.Store, holder(reference))
 				if err != nil {
 					return err
 				}
-				snapshot.Sensitive = append(snapshot.Sensitive, string(data[reference.Key]))
+				if !reference.Public {
+					snapshot.Sensitive = append(snapshot.Sensitive, string(data[reference.Key]))
+				}
 			}
 		}
 	}
@@ -125,9 +127,13 @@ func (h Hook) writeFiles(secret *object.Object, out *hooks.Output, snapshot *hoo
 	return lack, nil
 }
 
-// resolve returns a Secret's value, or a placeholder and the reason for it.
+func holder(reference configfile.SecretRef) object.Key {
+	return object.Key{Kind: reference.Kind(), Name: reference.Name}
+}
+
+// resolve returns a reference's value, or a placeholder and the reason for it.
 func resolve(reference configfile.SecretRef, snapshot *hooks.Snapshot) (value configfile.Value, lack string) {
-	key := object.Secret(reference.Name)
+	key := holder(reference)
 	data, exists := snapshot.Data[key]
 	text, hasKey := data[reference.Key]
 	switch {

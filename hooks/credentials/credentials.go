@@ -4,6 +4,7 @@ package credentials
 import (
 	"context"
 	"crypto/rand"
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,6 +21,8 @@ import (
 const (
 	// passwordAnnotation names the key that gets a password. The Secret's own stringData is kept beside it.
 	passwordAnnotation = "windlass.dev/password"
+	// bytesAnnotation makes it a key in place of a password: this many random bytes, in URL-safe base64.
+	bytesAnnotation = "windlass.dev/random-bytes"
 	// generationAnnotation replaces the password when it rises.
 	generationAnnotation = "windlass.dev/generation"
 	// fernetAnnotation asks for a key repository; see keys.go for how it rotates.
@@ -121,8 +124,7 @@ func fillPassword(declaration *object.Object, secret *corev1.Secret, snapshot *h
 	wanted := number(declaration, generationAnnotation)
 	have, _ := strconv.Atoi(secret.Annotations[generationAnnotation])
 	if len(secret.Data[key]) == 0 || have < wanted {
-		// Letters and digits only: some services cannot take a password that needs escaping in a URL.
-		secret.Data[key] = []byte(rand.Text())
+		secret.Data[key] = random(number(declaration, bytesAnnotation))
 	}
 	if have != wanted {
 		// Also when it falls, as it does with a new ledger: the next rotation must find a lower one here.
@@ -131,6 +133,16 @@ func fillPassword(declaration *object.Object, secret *corev1.Secret, snapshot *h
 	snapshot.Sensitive = append(snapshot.Sensitive, string(secret.Data[key]))
 	snapshot.Revisions[secret.Name] = object.Digest(secret.Data)
 	return nil
+}
+
+func random(size int) []byte {
+	if size <= 0 {
+		// Letters and digits only: some services cannot take a password that needs escaping in a URL.
+		return []byte(rand.Text())
+	}
+	key := make([]byte, size)
+	_, _ = rand.Read(key) // It never fails.
+	return base64.URLEncoding.AppendEncode(nil, key)
 }
 
 // number reads an annotation that a chart has written as a whole number. It is 0 when absent.

@@ -15,7 +15,7 @@ import (
 const (
 	// WaveAnnotation is a whole number, 0 when absent.
 	WaveAnnotation = "windlass.dev/wave"
-	// StopAnnotation on a workload names an earlier wave, from which an upgrade keeps it stopped until its own.
+	// StopAnnotation on a workload or CronJob names an earlier wave, from which an upgrade keeps it stopped until its own.
 	StopAnnotation = "windlass.dev/stop-wave"
 	// RestartAnnotation on a workload names a later wave, in which an upgrade restarts it once more.
 	RestartAnnotation = "windlass.dev/restart-wave"
@@ -44,17 +44,20 @@ func stagesOf(desired, running *object.Object, t transition.Transition, committe
 		return nil, err
 	}
 	final := desired.DeepCopy()
-	if !object.IsWorkload(desired) {
-		return []stage{{wave, stamp(final)}}, nil
-	}
-	object.Annotate(final, ReleaseAnnotation, t.To)
 	upgrading := t.Type == transition.Upgrade && running != nil
-
-	var stages []stage
 	stop, stops, err := waveOf(desired, StopAnnotation)
 	if err != nil {
 		return nil, err
 	}
+
+	var stages []stage
+	if !object.IsWorkload(desired) {
+		if stamp(final); stops && upgrading && object.IsCronJob(desired) && Hash(running) != Hash(final) {
+			stages = append(stages, stage{stop, stamp(suspended(running))})
+		}
+		return append(stages, stage{wave, final}), nil
+	}
+	object.Annotate(final, ReleaseAnnotation, t.To)
 	// One that runs the new release before the upgrade has begun is left from before the database was restored.
 	if stops && upgrading && (!committed || object.Annotation(running, ReleaseAnnotation) != t.To) {
 		stopped := withReplicas(running, 0)
@@ -103,6 +106,16 @@ func withReplicas(o *object.Object, replicas int64) *object.Object {
 	_ = unstructured.SetNestedField(scaled.Object, replicas, "spec", "replicas") // A workload's spec is a map.
 	return scaled
 }
+
+func suspended(cronJob *object.Object) *object.Object {
+	o := cronJob.DeepCopy()
+	_ = unstructured.SetNestedField(o.Object, true, "spec", "suspend") // A CronJob's spec is a map.
+	object.Annotate(o, stoppedAnnotation, "true")
+	return o
+}
+
+// Stopped reports whether an upgrade keeps the object stopped.
+func Stopped(o *object.Object) bool { return object.Annotation(o, stoppedAnnotation) != "" }
 
 // stamp sets an object's hash. The owner is left out, so that a resource that comes back finds its objects unchanged.
 func stamp(o *object.Object) *object.Object {

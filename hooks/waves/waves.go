@@ -230,7 +230,7 @@ func (p *planner) hold(w *wave) {
 func (p *planner) scale(key object.Key) {
 	held := p.Manifest[key]
 	replicas, set, _ := unstructured.NestedInt64(p.Desired[key].Object, "spec", "replicas")
-	if held != nil && set && object.IsWorkload(held) && object.Annotation(held, stoppedAnnotation) == "" {
+	if held != nil && set && object.IsWorkload(held) && !Stopped(held) {
 		p.Manifest[key] = stamp(withReplicas(held, replicas))
 	}
 }

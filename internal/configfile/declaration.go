@@ -19,18 +19,21 @@ const (
 	Oslo    = "oslo"
 	Policy  = "policy"
 	MariaDB = "mariadb"
+	// Text is a file that the chart's config.cue writes whole, as files.FILE.text.
+	Text = "text"
 )
 
 // Declaration says what one config file is made from.
 type Declaration struct {
-	// Format is Oslo, Policy or MariaDB.
+	// Format is Oslo, Policy, MariaDB or Text.
 	Format string `json:"format"`
 	// Chart and File lead to the defaults and owned values: files.FILE in charts/CHART/config.cue.
 	Chart string `json:"chart"`
 	File  string `json:"file"`
 	// Schema names a release's options and rules: helm_builder/options/SCHEMA.cue.
 	Schema string `json:"schema"`
-	// Input is given to config.cue, with each {secretKeyRef: {name, key}} replaced by the Secret's value.
+	// Input is given to config.cue, with each {secretKeyRef: {name, key}} or {configMapKeyRef: {name, key}}
+	// replaced by its value.
 	Input map[string]any `json:"input"`
 	// User holds the options that the spec gives in plain text.
 	User UserLayer `json:"user"`
@@ -62,8 +65,19 @@ type SecretItem struct {
 	Path string `json:"path"`
 }
 
-// SecretRef names one value of a Secret.
-type SecretRef struct{ Name, Key string }
+// SecretRef names one value of a Secret, or a Public one of a ConfigMap.
+type SecretRef struct {
+	Name, Key string
+	Public    bool
+}
+
+// Kind is that of the object which holds the value.
+func (r SecretRef) Kind() string {
+	if r.Public {
+		return "ConfigMap"
+	}
+	return "Secret"
+}
 
 // Parse reads a declaration. An error is a fault of the chart that wrote it.
 func Parse(declaration string) (*Declaration, error) {
@@ -82,14 +96,16 @@ func Parse(declaration string) (*Declaration, error) {
 }
 
 func (d *Declaration) check() error {
-	layered, hasSchema := d.Format != Policy, d.Format != MariaDB
+	layered, hasSchema := d.Format != Policy, d.Format == Oslo || d.Format == Policy
 	switch {
-	case !slices.Contains([]string{Oslo, Policy, MariaDB}, d.Format):
-		return fmt.Errorf("format %q is not one of oslo, policy and mariadb", d.Format)
+	case !slices.Contains([]string{Oslo, Policy, MariaDB, Text}, d.Format):
+		return fmt.Errorf("format %q is not one of oslo, policy, mariadb and text", d.Format)
 	case layered && (d.Chart == "" || d.File == ""):
 		return fmt.Errorf("format %s needs chart and file", d.Format)
 	case !layered && (d.Chart != "" || len(d.Input) > 0 || len(d.Secrets.Items) > 0):
 		return fmt.Errorf("format %s takes no chart, input or secrets", d.Format)
+	case d.Format == Text && (len(d.User.Options) > 0 || len(d.Secrets.Items) > 0):
+		return fmt.Errorf("format %s takes no user or secrets", d.Format)
 	case hasSchema && d.Schema == "":
 		return fmt.Errorf("format %s needs a schema", d.Format)
 	case !hasSchema && d.Schema != "":
@@ -102,7 +118,7 @@ func (d *Declaration) check() error {
 	return nil
 }
 
-// References lists every Secret value that the file needs, sorted and once each.
+// References lists every value of a Secret or ConfigMap that the file needs, sorted and once each.
 func (d *Declaration) References() []SecretRef {
 	var refs []SecretRef
 	replaceReferences(d.Input, nil, func(_ []string, ref SecretRef) string {
@@ -115,7 +131,7 @@ func (d *Declaration) References() []SecretRef {
 		}
 	}
 	slices.SortFunc(refs, func(a, b SecretRef) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Key, b.Key))
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Key, b.Key), cmp.Compare(a.Kind(), b.Kind()))
 	})
 	return slices.Compact(refs)
 }

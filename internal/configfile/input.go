@@ -10,15 +10,17 @@ import (
 	"github.com/windlass-operator/windlass/internal/finding"
 )
 
-// replaceReferences copies node with each {secretKeyRef: {name, key}} replaced. The items of a list share its path.
+// replaceReferences copies node with each secretKeyRef and configMapKeyRef replaced. The items of a list share its path.
 func replaceReferences(node any, path []string, replace func(path []string, ref SecretRef) string) any {
 	switch node := node.(type) {
 	case map[string]any:
-		if target, found := node["secretKeyRef"]; found {
-			fields, _ := target.(map[string]any)
-			name, _ := fields["name"].(string)
-			key, _ := fields["key"].(string)
-			return replace(path, SecretRef{Name: name, Key: key})
+		for _, form := range []string{"secretKeyRef", "configMapKeyRef"} {
+			if target, found := node[form]; found {
+				fields, _ := target.(map[string]any)
+				name, _ := fields["name"].(string)
+				key, _ := fields["key"].(string)
+				return replace(path, SecretRef{Name: name, Key: key, Public: form == "configMapKeyRef"})
+			}
 		}
 		fields := make(map[string]any, len(node))
 		for _, name := range slices.Sorted(maps.Keys(node)) {
@@ -43,11 +45,13 @@ func (d *Declaration) chartBase(chart *layer.Chart, values map[SecretRef]Value, 
 		value := values[ref]
 		if want, ok := checkInput(chart, path, value); !ok {
 			findings = append(findings, finding.Errorf(finding.Path{"spec"},
-				"key %s of Secret %s cannot serve as %s", ref.Key, ref.Name, strings.Join(path, ".")).Fix("Give %s.", want))
+				"key %s of %s %s cannot serve as %s", ref.Key, ref.Kind(), ref.Name, strings.Join(path, ".")).Fix("Give %s.", want))
 			// A stand-in lets the other faults be found too.
 			value = Value{Text: "refused", Placeholder: true}
 		}
-		used = append(used, value)
+		if !ref.Public || value.Placeholder {
+			used = append(used, value)
+		}
 		return value.Text
 	}).(map[string]any)
 

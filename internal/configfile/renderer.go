@@ -83,7 +83,7 @@ func cacheKey(d *Declaration, values map[SecretRef]Value) (key [sha256.Size]byte
 	for _, ref := range d.References() {
 		value, found := values[ref]
 		if !found {
-			return key, fmt.Errorf("no value was given for key %s of Secret %s", ref.Key, ref.Name)
+			return key, fmt.Errorf("no value was given for key %s of %s %s", ref.Key, ref.Kind(), ref.Name)
 		}
 		inputs = fmt.Appendf(inputs, "%q%t", value.Text, value.Placeholder)
 	}
@@ -115,9 +115,12 @@ func (r *Renderer) render(d *Declaration, values map[SecretRef]Value) (string, f
 	}
 	var text string
 	var findings finding.List
-	if d.Format == MariaDB {
+	switch d.Format {
+	case Text:
+		text = base.Text
+	case MariaDB:
 		text, findings, err = mariadb.Render(base, user)
-	} else {
+	default:
 		text, findings, err = oslo.Render(known, base, user)
 	}
 	return text, slices.Concat(inputFindings, userFindings, findings), err
@@ -153,6 +156,8 @@ func Read(format, text string) File {
 		file.Options = policy.Read(text)
 	case MariaDB:
 		file.Options = mariadb.Read(text)
+	case Text:
+		file.Options = map[string]Option{"content": {Value: text, Secret: true}}
 	}
 	return file
 }

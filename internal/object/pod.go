@@ -12,6 +12,9 @@ import (
 // IsJob reports whether o is a Job.
 func IsJob(o *Object) bool { return o.GetAPIVersion() == "batch/v1" && o.GetKind() == "Job" }
 
+// IsCronJob reports whether o is a CronJob.
+func IsCronJob(o *Object) bool { return o.GetAPIVersion() == "batch/v1" && o.GetKind() == "CronJob" }
+
 // IsWorkload reports whether o keeps pods running.
 func IsWorkload(o *Object) bool {
 	kind := o.GetKind()
@@ -25,7 +28,7 @@ func podPath(o *Object) []string {
 	switch {
 	case IsWorkload(o) || IsJob(o):
 		return []string{"spec", "template"}
-	case o.GetAPIVersion() == "batch/v1" && o.GetKind() == "CronJob":
+	case IsCronJob(o):
 		return []string{"spec", "jobTemplate", "spec", "template"}
 	}
 	return nil

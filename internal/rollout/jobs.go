@@ -8,9 +8,11 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/windlass-operator/windlass/hooks/waves"
+	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
 )
 
@@ -59,6 +61,14 @@ func (i *Inspector) Job(ctx context.Context, job *batchv1.Job) (*corev1.Pod, out
 		message = fmt.Sprintf("Job %s: %s", job.Name, cause)
 	}
 	return nil, outcome.Progressing("%s", message), err
+}
+
+// Suspended is sound once a suspended CronJob's last run has ended.
+func Suspended(cronJob *object.Object) outcome.Outcome {
+	if active, _, _ := unstructured.NestedSlice(cronJob.Object, "status", "active"); len(active) > 0 {
+		return outcome.Progressing("%s is suspended, and its last Job is still running", object.KeyOf(cronJob))
+	}
+	return outcome.Done()
 }
 
 func whyFailed(job *batchv1.Job, pods []corev1.Pod) string {

@@ -11,6 +11,11 @@ What the operator adds under .Values.windlass, with the values that plain `helm 
 {{ dig "windlass" "release" .Values.targetRelease .Values.AsMap }}
 {{- end }}
 
+{{/* The release that an upgrade comes from. Otherwise it is the one to run, or empty during an install. */}}
+{{- define "library.installedRelease" -}}
+{{ dig "windlass" "installedRelease" "" .Values.AsMap }}
+{{- end }}
+
 {{/* Counts the rotations of the resource's passwords. */}}
 {{- define "library.passwordGeneration" -}}
 {{ dig "windlass" "passwordGeneration" 0 .Values.AsMap | int }}

@@ -6,32 +6,58 @@ Takes root, name, wave, transition, command and process, and optionally inputs, 
 image, override, id, jobKeys, prefix (the start of every command), and env, mounts and volumes as YAML lists.
 */}}
 {{- define "library.job" -}}
-{{- $settings := .root.Values.jobs | default dict }}
-{{- $component := replace "-" "_" .name }}
-{{- $main := dict "root" .root "name" (printf "%s-job" .name) "image" .process.image "override" .process.override
-      "cpu" "100m" "memory" "192Mi" "resources" .root.Values.jobResources -}}
 apiVersion: batch/v1
 kind: Job
-{{ include "library.metadata" (dict "root" .root "name" .name "component" $component "wave" .wave "asks" (dict
+{{ include "library.metadata" (dict "root" .root "name" .name "component" (replace "-" "_" .name) "wave" .wave "asks" (dict
      "transition" .transition "inputs" .inputs "follows" .follows "scheduling-keys" .process.jobKeys)) }}
 spec:
-  backoffLimit: 0
-  template:
-    {{- include "library.pod" (dict "root" .root "component" $component "container" $main.name
-          "id" .process.id "settings" $settings) | nindent 4 }}
-      restartPolicy: Never
-      initContainers:
-        {{- include "library.installer" $main | nindent 8 }}
-      containers:
-        {{- include "library.container" $main | nindent 8 }}
-          command: {{ concat (list "/windlass/windlass-pod" "run") (.exit | default list) (list "--") (.process.prefix | default list) .command | toJson }}
-          env:
-            {{- .process.env | nindent 12 }}
-            {{- with .env }}{{ nindent 12 . }}{{ end }}
-          volumeMounts:
-            {{- .process.mounts | nindent 12 }}
-            {{- include "library.mounts" $settings | nindent 12 }}
-      volumes:
-        {{- .process.volumes | nindent 8 }}
-        {{- include "library.volumes" $settings | nindent 8 }}
+  {{- include "library.jobSpec" (merge (dict "container" (printf "%s-job" .name)) .) | nindent 2 }}
+{{- end }}
+
+{{/*
+A CronJob, which an upgrade suspends from before its first schema Job. Takes root, name, schedule, command and process,
+and optionally env and exit, as library.job does.
+*/}}
+{{- define "library.cronJob" -}}
+apiVersion: batch/v1
+kind: CronJob
+{{ include "library.metadata" (dict "root" .root "name" .name "component" (replace "-" "_" .name) "wave" 70
+     "asks" (dict "stop-wave" 16 "scheduling-keys" .process.jobKeys)) }}
+spec:
+  schedule: {{ quote .schedule }}
+  timeZone: Etc/UTC
+  suspend: false
+  concurrencyPolicy: Forbid
+  startingDeadlineSeconds: 3600
+  successfulJobsHistoryLimit: 1
+  jobTemplate:
+    spec:
+      # One that hangs would hold up the next, and any upgrade.
+      activeDeadlineSeconds: 21600
+      {{- include "library.jobSpec" (merge (dict "container" (printf "%s-cronjob" .name)) .) | nindent 6 }}
+{{- end }}
+
+{{- define "library.jobSpec" -}}
+{{- $settings := .root.Values.jobs | default dict }}
+{{- $main := dict "root" .root "name" .container "image" .process.image "override" .process.override
+      "cpu" "100m" "memory" "192Mi" "resources" .root.Values.jobResources -}}
+backoffLimit: 0
+template:
+  {{- include "library.pod" (dict "root" .root "component" (replace "-" "_" .name) "container" .container
+        "id" .process.id "settings" $settings) | nindent 2 }}
+    restartPolicy: Never
+    initContainers:
+      {{- include "library.installer" $main | nindent 6 }}
+    containers:
+      {{- include "library.container" $main | nindent 6 }}
+        command: {{ concat (list "/windlass/windlass-pod" "run") (.exit | default list) (list "--") (.process.prefix | default list) .command | toJson }}
+        env:
+          {{- .process.env | nindent 10 }}
+          {{- with .env }}{{ nindent 10 . }}{{ end }}
+        volumeMounts:
+          {{- .process.mounts | nindent 10 }}
+          {{- include "library.mounts" $settings | nindent 10 }}
+    volumes:
+      {{- .process.volumes | nindent 6 }}
+      {{- include "library.volumes" $settings | nindent 6 }}
 {{- end }}

@@ -37,7 +37,7 @@ spec:
     {{- end }}
 {{- end }}
 
-{{/* The CAs behind the given TLS Secrets, and the spec's own. Takes root, name and secrets. */}}
+{{/* The spec's own CAs, and those of secrets: TLS Secrets, or other bundles as configmap/NAME. Takes root, name and secrets. */}}
 {{- define "library.trustBundle" -}}
 apiVersion: v1
 kind: ConfigMap

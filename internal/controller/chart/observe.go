@@ -56,6 +56,8 @@ func (p *pass) checkHealth(ctx context.Context) error {
 		case object.IsWorkload(live):
 			health.Outcome, err = p.inspector.Workload(ctx, live)
 			p.Report.Available = p.Report.Available && rollout.ProgressOf(live).Available > 0
+		case object.IsCronJob(live) && waves.Stopped(live):
+			health.Outcome = rollout.Suspended(live)
 		case p.Pipeline.Catalog.Find(live.GroupVersionKind().GroupKind()) != nil:
 			health = rollout.Nested(live)
 			// One that is new, such as the next login, serves nobody yet.

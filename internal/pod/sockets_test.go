@@ -19,3 +19,16 @@ func TestServing(t *testing.T) {
 		testkit.Equal(t, row, serving("sl local_address rem_address st\n"+row+"\n", []string{"5000", "5002"}), want)
 	}
 }
+
+func TestConnected(t *testing.T) {
+	for row, want := range map[string]bool{
+		"0: 0100007F:C350 0A00000A:1627 01": true,
+		"0: 0100007F:C350 0A00000A:1627 02": false,
+		"0: 0100007F:C350 0A00000A:1627 08": false,
+		"0: 0100007F:1627 0A00000A:C350 01": false,
+	} {
+		if got := connected(row, []string{"5671"}); got != want {
+			t.Errorf("%s: got %v, want %v", row, got, want)
+		}
+	}
+}

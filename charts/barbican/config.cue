@@ -1,0 +1,22 @@
+package barbican
+
+import "github.com/windlass-operator/windlass/helm_builder/common/oslo"
+
+input: oslo.Input & {kek!: string}
+
+secretInputs: oslo.SecretInputs & {
+	kek: {accept: =~"^[-_+/A-Za-z0-9]{43}=$", want: "32 bytes in base64"}
+}
+
+files: "barbican.conf": (oslo.Service & {name: "barbican", from: input}).file & {
+	owned: simple_crypto_plugin: kek: input.kek
+	defaults: {
+		DEFAULT: {
+			// Links then follow the request, and so lead back through the side that it came in by.
+			host_href: ""
+			// The schema is the Jobs' to make.
+			db_auto_create: false
+		}
+		keystone_notifications: enable: true
+	}
+}

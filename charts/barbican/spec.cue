@@ -1,0 +1,54 @@
+package barbican
+
+import "github.com/windlass-operator/windlass/helm_builder/common"
+
+kind: common.#Kind & {group: "yaook.cloud", name: "BarbicanDeployment", singleton: true, maxNameLength: 30}
+
+// Barbican, OpenStack's key manager. It keeps secrets in its database, under a key that outlives the resource.
+#Spec: {
+	common.#OpenStackService
+
+	// The API servers.
+	api!: {
+		common.#WSGIAPI
+
+		// Requests and limits, by container.
+		resources?: {
+			common.#TerminatorResources
+
+			// uWSGI and Barbican's workers.
+			"barbican-api"?: common.#Resources
+		}
+	}
+	// Deletes a project's secrets when Keystone announces that the project is gone. See Keystone's notifications.
+	keystoneListener: {
+		common.#Worker
+
+		// Requests and limits, by container.
+		resources?: {
+			// The listener.
+			"barbican-keystone-listener"?: common.#Resources
+		}
+	}
+	// The RabbitMQ server.
+	messageQueue: common.#MessageQueue
+	// The removal of deleted and expired secrets.
+	databaseCleanup: common.#DatabaseCleanup
+	// Options for barbican.conf, by section. A change rolls all pods.
+	barbicanConfig?: common.#Config
+	// Options for barbican.conf whose values are in Secrets. A changed value rolls all pods.
+	barbicanSecrets?: [...common.#ConfigSecret]
+	// Requests and limits, by Job container.
+	jobResources?: {
+		// Creates the schema.
+		"barbican-db-sync-job"?: common.#Resources
+		// Checks the policy.
+		"barbican-policy-check-job"?: common.#Resources
+		// Checks that an upgrade can start.
+		"barbican-upgrade-check-job"?: common.#Resources
+		// Migrates the schema while all pods are stopped.
+		"barbican-db-upgrade-pre-job"?: common.#Resources
+		// Removes deleted rows.
+		"barbican-db-cleanup-cronjob"?: common.#Resources
+	}
+}

@@ -1,0 +1,61 @@
+package common
+
+// A service with a database and a cache, which logs in to Keystone.
+#OpenStackService: {
+	#Service
+
+	// The Keystone in which the service gets its user and its endpoints.
+	keystoneRef!: #KeystoneReference
+	// The MariaDB server.
+	database: #ServiceDatabase
+	// The cache servers.
+	memcached: #Memcached
+}
+
+#DatabaseCleanup: {
+	// When to remove deleted rows for good, in cron's format and UTC. It does not run during an upgrade.
+	schedule: *"0 0 * * *" | #Cron
+	// Days for which a deleted row stays.
+	deletionTimeRange: *60 | int & >=1 & <=36500
+}
+
+// An API under uWSGI. Each user adds resources.
+#WSGIAPI: {
+	#API
+
+	// Worker processes in each pod.
+	wsgiProcesses: *4 | int & >=1 & <=256
+	// List the API in Keystone's catalog.
+	publishEndpoint: *true | bool
+}
+
+// Pods beside the API. Each user adds resources.
+#Worker: {
+	#Workload
+
+	// Number of pods.
+	replicas: *3 | int & >=0 & <=1000
+}
+
+// The rules of an #OpenStackService.
+#ServiceRules: S={
+	spec!: _
+	// The name of the service's config block.
+	configField!: string
+	// The fields that are a #WSGIAPI, and those that are a #Worker.
+	apis: *["api"] | [...string]
+	workers: *[] | [...string]
+
+	let rules = [
+		#DatabaseRules & {
+			api:      spec.api
+			database: spec.database
+			serviceConfig: [if spec[S.configField] != _|_ {spec[S.configField]}, {}][0]
+			configField: S.configField
+		},
+		for name in apis {#APIRules & {api: spec[name], at: ["spec", name], targetRelease: spec.targetRelease}},
+		for name in workers {#ImageRule & {workload: spec[name], at: ["spec", name], targetRelease: spec.targetRelease}},
+		if spec.messageQueue != _|_ {#MessageQueueRules & {messageQueue: spec.messageQueue}},
+	]
+	findings: [...#Finding] & [for rule in rules for f in rule.findings {f}]
+}

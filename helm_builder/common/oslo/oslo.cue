@@ -1,0 +1,146 @@
+// Package oslo holds what the config.cue of every service beside Keystone shares.
+package oslo
+
+import "github.com/windlass-operator/windlass/helm_builder/common"
+
+// The inputs that charts/library gives. A chart may add its own.
+#DatabaseInput: {host!: string, name!: string, user!: string, password!: string, timeoutClient!: int}
+
+#IdentityInput: {authURL!: string, publicURL!: string, interface!: string, region!: string}
+
+#LoginInput: {user!: string, password!: string}
+
+Input: {
+	release!:  string
+	region!:   string
+	database!: #DatabaseInput
+	memcached!: servers!: [...string]
+	identity!: #IdentityInput
+	login!:    #LoginInput
+	messageQueue?: {host!: string, port!: int, virtualHost!: string, user!: string, password!: string, ...}
+}
+
+// The CAs that a pod trusts.
+Trust: "/etc/windlass/trust/ca-bundle.crt"
+
+// Passwords stand in URLs as they are: some services hand theirs to alembic, which takes a % for interpolation.
+PlainPassword: {accept: =~"^[A-Za-z0-9]+$", want: "a password of letters and digits only"}
+
+SecretInputs: {"database.password": PlainPassword, "messageQueue.password": PlainPassword}
+
+// The options of a service's database section.
+Database: {
+	from: #DatabaseInput
+
+	// SQLAlchemy passes these two to PyMySQL, which then verifies the chain and the host name. Adding PyMySQL's own
+	// ssl_verify_cert or ssl_verify_identity would make it drop the CA.
+	let tls = "ssl_ca=\(Trust)&ssl_check_hostname=true"
+	owned: connection: "mysql+pymysql://\(from.user):\(from.password)@\(from.host):3306/\(from.name)?charset=utf8&\(tls)"
+	defaults: {
+		for name, value in common.#Pool {(name): value}
+
+		// Drops a connection before the proxy does.
+		connection_recycle_time: div(from.timeoutClient*9, 10)
+		// A worker serves one request at a time, so it must not wait long for a database that is down.
+		max_retries:    3
+		retry_interval: 2
+		db_max_retries: 3
+	}
+}
+
+// The options of oslo.messaging, by section. A queue's type is fixed once it exists, so users cannot change it.
+Messaging: {
+	from: {host!: string, port!: int, virtualHost!: string, user!: string, password!: string, ...}
+
+	let virtualHost = [if from.virtualHost == "/" {"%2F"}, from.virtualHost][0]
+	url: "rabbit://\(from.user):\(from.password)@\(from.host):\(from.port)/\(virtualHost)"
+	owned: oslo_messaging_rabbit: {
+		ssl:                           true
+		ssl_ca_file:                   Trust
+		rabbit_quorum_queue:           true
+		rabbit_transient_quorum_queue: true
+	}
+}
+
+// keystoneauth's options, for any section through which a service logs in.
+Login: {
+	identity: #IdentityInput
+	login:    #LoginInput
+
+	// Without a scope, as for a trustee.
+	unscoped: {
+		auth_type:        "password"
+		auth_url:         identity.authURL
+		username:         login.user
+		password:         login.password
+		user_domain_name: "Default"
+	}
+	options: {
+		unscoped
+
+		project_name:        "service"
+		project_domain_name: "Default"
+		cafile:              Trust
+	}
+}
+
+// The patterns that let keystoneauth's options into these sections, which no schema lists.
+Open: {
+	sections: [...string]
+	patterns: [
+		for section in sections
+		for name in ["auth_type", "auth_url", "username", "password", "user_domain_*", "project_*", "system_scope", "cafile"] {"\(section).\(name)"},
+	]
+}
+
+// The main config file of a service. Unify file with what is particular to the service.
+Service: S={
+	from: Input
+	name: string
+	// Where the service looks for its database's options.
+	databaseSection: *"database" | string
+	// Further sections with the service's own login, such as service_user.
+	logins: *[] | [...string]
+	// Further patterns of options that no schema lists.
+	open: *[] | [...string]
+
+	let database = Database & {from: S.from.database}
+	let signIn = (Login & {identity: S.from.identity, login: S.from.login}).options
+
+	file: {
+		owned: {
+			(databaseSection): database.owned
+			oslo_policy: policy_file:                      "/etc/\(name)/policy.yaml"
+			oslo_middleware: enable_proxy_headers_parsing: true
+			keystone_authtoken: {
+				signIn
+
+				memcached_servers: from.memcached.servers
+			}
+			for section in logins {(section): signIn}
+			if from.messageQueue != _|_ {
+				let messaging = Messaging & {from: S.from.messageQueue}
+				DEFAULT: transport_url: messaging.url
+				messaging.owned
+			}
+		}
+		defaults: {
+			// The root file system is read-only.
+			DEFAULT: use_stderr: true
+			(databaseSection): database.defaults
+			keystone_authtoken: {
+				www_authenticate_uri: from.identity.publicURL
+				interface:            from.identity.interface
+				region_name:          from.identity.region
+				service_token_roles: ["service"]
+				service_token_roles_required: true
+				// A cache that is down is a miss, and is not waited for.
+				memcache_use_advanced_pool:   true
+				memcache_pool_dead_retry:     10
+				memcache_pool_socket_timeout: 1
+			}
+		}
+		refused: "\(databaseSection).connection_parameters": "it is appended to the URL of the database, which windlass must own"
+		open: [for pattern in (Open & {sections: ["keystone_authtoken", for section in logins {section}]}).patterns {pattern}, for pattern in S.open {pattern}]
+	}
+}
