@@ -29,6 +29,10 @@ bin/windlass-pod:
 bin/seaweedfs:
 	$(call with,s3) install -D "$$(command -v weed)" $@
 
+# The ingress controller of the scenarios.
+bin/traefik:
+	$(call with,ingress) install -D "$$(command -v traefik)" $@
+
 test: ## run every test that needs no pods
 	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test -timeout 30m ./...
 

@@ -5,6 +5,10 @@ root=$(realpath "${BASH_SOURCE[0]%/*}/../..")
 cache=$(realpath -m "${WINDLASS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/windlass}")
 registry=${REGISTRY:-localhost/windlass}
 
+# For CoreDNS. A pod first tries a name under its namespace's domain, so to it every *.example.com is the Service
+# "ingress" of its own namespace, where there is one.
+ingress_dns_rule='rewrite stop name regex ^.+[.]example[.]com[.]([^.]+)[.]svc[.]cluster[.]local[.]$ ingress.{1}.svc.cluster.local. answer auto'
+
 say() { echo "==> $*" >&2; }
 
 die() {

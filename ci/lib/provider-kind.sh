@@ -12,6 +12,8 @@ provider_up() {
     rm "$state/provider"
     exit 1
   }
+  kubectl get configmap coredns -n kube-system -o yaml | sed "s|^\( *\)kubernetes cluster.local|\1$ingress_dns_rule\n&|" |
+    kubectl replace -f - >/dev/null
   kubectl wait --for=condition=Ready nodes --all --timeout=5m >/dev/null
 }
 

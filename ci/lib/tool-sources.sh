@@ -18,7 +18,7 @@ declare -A conda_package=(
   [kube-apiserver]=kubernetes-server=$kubernetes_version [kube-controller-manager]=kubernetes-server=$kubernetes_version
   [kube-scheduler]=kubernetes-server=$kubernetes_version [kube-proxy]=kubernetes-node=$kubernetes_version
   [kubelet]=kubernetes-node=$kubernetes_version [kubectl]=kubernetes-client=$kubernetes_version [shellcheck]=shellcheck
-  [weed]=seaweedfs=4
+  [traefik]=traefik=3.7 [weed]=seaweedfs=4
 )
 
 # Program -> what `go install` takes.
@@ -28,6 +28,13 @@ declare -A go_package=(
   [helm]=helm.sh/helm/v3/cmd/helm@v3.19.0
   [helm4]=helm.sh/helm/v4/cmd/helm@v4.0.0
   [kind]=sigs.k8s.io/kind@v0.30.0
+)
+
+# Folder of CRDs -> the Go module that has it, and its path there.
+declare -A crd_folder=(
+  [gateway.networking.k8s.io-crds]="sigs.k8s.io/gateway-api@v1.6.0 config/crd/standard"
+  [monitoring.coreos.com-crds]="github.com/prometheus-operator/prometheus-operator@v0.86.1 example/prometheus-operator-crd"
+  [traefik.io-crds]="github.com/traefik/traefik/v3@v3.7.11 docs/content/reference/dynamic-configuration"
 )
 
 from_debian() {
@@ -77,6 +84,9 @@ from_go() {
       say "go install ${go_package[$tool]}"
       GOBIN=$dir go install "${go_package[$tool]}" || continue
       adopt "$tool" "$dir/${tool/helm4/helm}"
+    elif [[ -v crd_folder[$tool] ]]; then
+      dir=$(module_folder "${crd_folder[$tool]% *}") || continue
+      adopt "$tool" "$dir/${crd_folder[$tool]#* }"
     elif [[ $tool == etcd || $tool == kube-apiserver || $tool == kubectl ]] && dir=$(envtest_assets); then
       adopt "$tool" "$dir/$tool"
     elif [[ $tool == kube* ]] && build_kubernetes "$tool"; then
@@ -84,6 +94,12 @@ from_go() {
     fi
   done
 }
+
+# module_folder MODULE@VERSION works outside the checkout, so that go.sum stays as it is.
+module_folder() (
+  say "go mod download $1"
+  cd / && go mod download "$1" && go list -m -f '{{.Dir}}' "$1"
+)
 
 envtest_assets() {
   say "setup-envtest use ${kubernetes_version%.*}.x"
@@ -113,6 +129,7 @@ advice() {
   [[ ! -v debian_package[$1] ]] || ways+=("Debian's ${debian_package[$1]}")
   [[ ! -v conda_package[$1] ]] || ways+=("conda-forge's ${conda_package[$1]}")
   [[ ! -v go_package[$1] ]] || ways+=("go install ${go_package[$1]}")
+  [[ ! -v crd_folder[$1] ]] || ways+=("go mod download ${crd_folder[$1]% *}")
   [[ $1 != go ]] || ways+=("Go $(sed -n 's/^go //p' "$root/go.mod") or newer")
   printf '  %s: %s\n' "$1" "$(printf '%s, or ' "${ways[@]}" | sed 's/, or $//')"
 }

@@ -26,6 +26,15 @@ rules:
   - apiGroups: [cert-manager.io]
     resources: [certificates]
     verbs: {{ $manage }}
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [backendtlspolicies, httproutes]
+    verbs: {{ $manage }}
+  - apiGroups: [monitoring.coreos.com]
+    resources: [servicemonitors]
+    verbs: {{ $manage }}
+  - apiGroups: [traefik.io]
+    resources: [serverstransports]
+    verbs: {{ $manage }}
   - apiGroups: [infra.yaook.cloud]
     resources: {{ index $kinds "infra.yaook.cloud" | toJson }}
     verbs: {{ $manage }}
