@@ -1,24 +1,31 @@
 package keystone
 
-import "github.com/windlass-operator/windlass/helm_builder/common"
+import "github.com/windlass-operator/windlass/helm_builder/common/oslo"
 
 input: {
-	release!: string
-	database!: {host!: string, name!: string, user!: string, password!: string, timeoutClient!: int}
+	release!:  string
+	database!: oslo.#DatabaseInput
 	memcached!: servers!: [...string]
+	messageQueue?: oslo.#QueueInput
 }
 
-// Keystone hands the URL to alembic, which takes a % for interpolation. So nothing in it may need encoding.
-secretInputs: "database.password": {accept: =~"^[A-Za-z0-9]+$", want: "a password of letters and digits only"}
+secretInputs: oslo.SecretInputs
 
 files: "keystone.conf": {
-	let db = input.database
+	let db = oslo.Database & {from: input.database}
+
+	if input.messageQueue != _|_ {
+		let messaging = oslo.Messaging & {from: input.messageQueue}
+		owned: messaging.owned & {oslo_messaging_notifications: transport_url: messaging.url}
+		defaults: {
+			// A broker that is down loses the notification, and holds up no login.
+			oslo_messaging_notifications: {driver: ["messagingv2"], retry: 0}
+			DEFAULT: notification_opt_out: ["identity.authenticate.success", "identity.authenticate.pending", "identity.authenticate.failure"]
+		}
+	}
 
 	owned: {
-		// SQLAlchemy passes these two to PyMySQL, which then verifies the chain and the host name. Adding PyMySQL's
-		// own ssl_verify_cert or ssl_verify_identity would make it drop the CA.
-		let tls = "ssl_ca=/etc/windlass/trust/ca-bundle.crt&ssl_check_hostname=true"
-		database: connection: "mysql+pymysql://\(db.user):\(db.password)@\(db.host):3306/\(db.name)?charset=utf8&\(tls)"
+		database: db.owned
 
 		fernet_tokens: key_repository:                 "/etc/keystone-keys/fernet"
 		fernet_receipts: key_repository:               "/etc/keystone-keys/fernet"
@@ -47,16 +54,7 @@ files: "keystone.conf": {
 			if input.release < "2026.2" {memcache_socket_timeout: 0.5}
 			if input.release >= "2026.2" {socket_timeout: 0.5}
 		}
-		database: {
-			common.#Pool
-
-			// Drops a connection before the proxy does.
-			connection_recycle_time: div(db.timeoutClient*9, 10)
-			// A worker serves one request at a time, so it must not wait long for a database that is down.
-			max_retries:    3
-			retry_interval: 2
-			db_max_retries: 3
-		}
+		database: db.defaults
 		// The image keeps it here, as /etc/keystone is for the generated files.
 		federation: sso_callback_template: "/usr/local/share/windlass/sso_callback_template.html"
 		token: {

@@ -26,6 +26,13 @@ kind: common.#Kind & {group: "yaook.cloud", name: "KeystoneDeployment", singleto
 	database: common.#ServiceDatabase
 	// The cache servers.
 	memcached: common.#Memcached
+	// Announce changes, such as a deleted project, on a broker. Barbican's listener then deletes that project's secrets.
+	notifications?: {
+		// The AMQPServer. Barbican's own is RESOURCE-barbican.
+		serverRef!: common.#Reference
+		// Virtual host of the listeners. On a shared server, Barbican's is RESOURCE-barbican.
+		virtualHost: *"/" | common.#VirtualHost
+	}
 	// Options for keystone.conf, by section. A change rolls the API.
 	keystoneConfig?: common.#Config
 	// Options for keystone.conf whose values are in Secrets. A changed value rolls the API.

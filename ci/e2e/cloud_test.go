@@ -45,18 +45,24 @@ type cloud struct {
 
 func newCloud(t *testing.T) *cloud {
 	t.Helper()
+	return newCloudIn(t, "")
+}
+
+// newCloudIn uses the namespace of that name and leaves it, or with no name one of its own.
+func newCloudIn(t *testing.T, name string) *cloud {
+	t.Helper()
 	log.SetLogger(logr.Discard())
 	restConfig, err := config.GetConfig()
 	must(t, err)
 	c, err := client.New(restConfig, client.Options{})
 	must(t, err)
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
-		GenerateName: "e2e-", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
+		Name: name, GenerateName: "e2e-", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
 	}}
-	must(t, c.Create(t.Context(), namespace))
+	must(t, client.IgnoreAlreadyExists(c.Create(t.Context(), namespace)))
 	// After a failure the namespace stays, to be looked at.
 	t.Cleanup(func() {
-		if !t.Failed() {
+		if !t.Failed() && name == "" {
 			must(t, client.IgnoreNotFound(c.Delete(context.Background(), namespace)))
 		}
 	})
@@ -167,13 +173,13 @@ func (c *cloud) metric(pattern string) (sum float64) {
 	return sum
 }
 
-var generated = regexp.MustCompile(`^(OS_PASSWORD|password|\d+|.*\.key)$`)
+var generated = regexp.MustCompile(`^(OS_PASSWORD|password|kek|key|\d+|.*\.key)$`)
 
 // checkNoSecretShows looks for every password and key in all statuses, events, logs and pod specs.
 func (c *cloud) checkNoSecretShows() {
 	c.t.Helper()
 	// By name, since kubectl's cached discovery may be too old to know their category.
-	const ours = "keystonedeployments,mysqlservices,mysqlusers,memcachedservices"
+	ours := strings.Join(strings.Fields(c.kubectl("get", "crds", "--selector=app.kubernetes.io/managed-by=windlass", "-o=jsonpath={.items[*].metadata.name}")), ",")
 	shown := c.kubectl("get", ours+",events,pods,jobs,deployments,configmaps", "-o", "json") +
 		c.run("kubectl", "logs", "--namespace", operatorNamespace, "deployment/windlass") +
 		c.kubectl("logs", "--selector", object.ParentNameLabel, "--all-containers", "--tail=-1", "--ignore-errors")

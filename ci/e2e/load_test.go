@@ -12,6 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/rand"
 
 	"github.com/windlass-operator/windlass/internal/object"
 )
@@ -19,13 +20,15 @@ import (
 //go:embed load.py
 var loadScript string
 
-// startLoad runs load.py. stop fails the test if any request has failed.
-func (c *cloud) startLoad() (stop func()) {
+// startLoad runs load.py, on Keystone or on the URL of another API. stop fails the test if any request has failed.
+func (c *cloud) startLoad(url ...string) (stop func()) {
 	c.t.Helper()
 	c.openstack("token", "issue")
-	c.copyClientPod("load")
+	pod := "load-" + rand.String(5)
+	c.copyClientPod(pod)
 
-	command := exec.CommandContext(c.t.Context(), "kubectl", "exec", "--stdin", "--namespace", c.Name, "load", "--", "python3", "-c", loadScript)
+	args := append([]string{"exec", "--stdin", "--namespace", c.Name, pod, "--", "python3", "-c", loadScript}, url...)
+	command := exec.CommandContext(c.t.Context(), "kubectl", args...)
 	command.Stderr = os.Stderr
 	stdin, err := command.StdinPipe()
 	must(c.t, err)
@@ -45,6 +48,7 @@ func (c *cloud) startLoad() (stop func()) {
 		must(c.t, stdin.Close())
 		must(c.t, json.NewDecoder(lines).Decode(&result))
 		must(c.t, command.Wait())
+		c.Delete("pod/" + pod)
 		c.t.Logf("requests that succeeded: %v; that failed: %d", result.Counts, len(result.Failures))
 		if len(result.Failures) > 0 || len(result.Counts) != 3 {
 			c.t.Errorf("requests failed:\n%s", strings.Join(result.Failures[:min(20, len(result.Failures))], "\n"))

@@ -7,6 +7,8 @@ import (
 
 #AMQPName: string & =~"^[A-Za-z0-9_][-A-Za-z0-9_.]*$" & strings.MaxRunes(100) @hint("Use up to 100 letters, digits, '_', '-' and '.'.")
 
+#VirtualHost: string & =~"^(/|/?[A-Za-z0-9_][-A-Za-z0-9_.]{0,99})$" @hint("Use '/', or up to 100 letters, digits, '_', '-' and '.'.")
+
 #Broker: {
 	#Workload
 

@@ -184,8 +184,11 @@ func (n *Namespace) Eventually(what string, holds func() bool) {
 		if time.Now().Before(deadline) {
 			continue
 		}
-		for _, kind := range []string{"keystonedeployment", "mysqlservice", "mysqluser", "memcachedservice", "amqpserver", "amqpuser"} {
-			for _, o := range n.List(kind) {
+		for _, crd := range n.List("customresourcedefinition") {
+			if !strings.HasSuffix(crd.GetName(), "yaook.cloud") {
+				continue
+			}
+			for _, o := range n.List(crd.GetName()) {
 				n.t.Logf("%s: %s: %s", object.KeyOf(&o), status.Of(&o).Phase, status.Of(&o).Condition(status.Ready).Message)
 			}
 		}

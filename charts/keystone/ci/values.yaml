@@ -30,6 +30,10 @@ extraProjected:
   sources:
     - secret:
         name: oidc-vhost
+notifications:
+  serverRef:
+    name: bus
+  virtualHost: keys
 credentialKeyRotationSchedule: "0 3 1 * *"
 database:
   backup:

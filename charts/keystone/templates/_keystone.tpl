@@ -26,6 +26,10 @@ volumes: |-
   - {name: trust, configMap: {name: keystone-ca-certificates}}
 {{- end }}
 
+{{- define "keystone.notificationsInput" -}}
+{{ include "library.queueInput" (dict "root" . "server" .Values.notifications.serverRef.name "virtualHost" .Values.notifications.virtualHost) }}
+{{- end }}
+
 {{- define "keystone.serviceURL" -}}
 https://keystone.{{ .Release.Namespace }}.svc:5000/v3
 {{- end }}

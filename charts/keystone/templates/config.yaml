@@ -13,6 +13,10 @@ stringData:
         {{- include "library.databaseInput" . | nindent 8 }}
       memcached:
         {{- include "library.memcachedInput" . | nindent 8 }}
+      {{- if .Values.notifications }}
+      messageQueue:
+        {{- include "keystone.notificationsInput" . | nindent 8 }}
+      {{- end }}
     user:
       path: spec.keystoneConfig
       options:

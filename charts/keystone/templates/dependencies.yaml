@@ -4,6 +4,12 @@
 ---
 {{ include "library.memcached" . }}
 ---
-{{ include "library.trustBundle" (dict "root" . "name" "keystone-ca-certificates"
-     "secrets" (list "keystone-api-tls" (printf "%s-db-tls" (include "library.databaseService" .))
-       (printf "%s-memcached-tls" (include "library.dependencyName" .)))) }}
+{{- $trusted := list "keystone-api-tls" (printf "%s-db-tls" (include "library.databaseService" .))
+      (printf "%s-memcached-tls" (include "library.dependencyName" .)) }}
+{{- if .Values.notifications }}
+{{- $login := include "keystone.notificationsInput" . | fromYaml }}
+{{- $trusted = append $trusted $login.tlsSecret }}
+{{ include "library.queueUser" (dict "root" . "server" .Values.notifications.serverRef.name "login" $login "dispensable" true) }}
+---
+{{- end }}
+{{ include "library.trustBundle" (dict "root" . "name" "keystone-ca-certificates" "secrets" $trusted) }}

@@ -21,29 +21,38 @@ spec:
   {{- merge (pick .Values.AsMap "images" "imagePullSecrets") .Values.messageQueue | toYaml | nindent 2 }}
 ---
 {{- end }}
-{{ include "library.secret" (dict "root" . "name" $login.password.secretKeyRef.name "component" "mq_password"
+{{ include "library.queueUser" (dict "root" . "server" (include "library.messageQueueServer" .) "login" $login) }}
+{{- end }}
+
+{{/* An AMQPUser and its password. Takes root, server and login (see library.queueInput), and optionally dispensable. */}}
+{{- define "library.queueUser" -}}
+{{ include "library.secret" (dict "root" .root "name" .login.password.secretKeyRef.name "component" "mq_password"
      "asks" (dict "password" "password" "disposable" true)) }}
 ---
 apiVersion: infra.yaook.cloud/v1
 kind: AMQPUser
-{{ include "library.metadata" (dict "root" . "component" "mq_user"
-     "name" (printf "%s-%s" $name (include "library.passwordGeneration" .))) }}
+{{ include "library.metadata" (dict "root" .root "component" "mq_user" "name" .login.user "asks" (pick . "dispensable")) }}
 spec:
-  user: {{ quote $login.user }}
-  serverRef: {name: {{ include "library.messageQueueServer" . | quote }}}
-  virtualHost: {{ quote $login.virtualHost }}
-  passwordSecretKeyRef: {{ toJson $login.password.secretKeyRef }}
+  user: {{ quote .login.user }}
+  serverRef: {name: {{ quote .server }}}
+  virtualHost: {{ quote .login.virtualHost }}
+  passwordSecretKeyRef: {{ toJson .login.password.secretKeyRef }}
 {{- end }}
 
-{{/* How the service reaches its queues, as input for its config.cue. The CA to trust is in the Secret tlsSecret. */}}
+{{/* How the service reaches its queues, as input for its config.cue. Takes the root. */}}
 {{- define "library.messageQueueInput" -}}
-{{- $name := include "library.dependencyName" . }}
-{{- $server := include "library.messageQueueServer" . }}
-{{- $generation := include "library.passwordGeneration" . -}}
-host: {{ $server }}-mq-frontend.{{ .Release.Namespace }}.svc
+{{ include "library.queueInput" (dict "root" . "server" (include "library.messageQueueServer" .)
+     "virtualHost" (ternary "/" (include "library.dependencyName" .) (empty .Values.messageQueue.serverRef))) }}
+{{- end }}
+
+{{/* The same for any server. Takes root, server and virtualHost. The CA to trust is in the Secret tlsSecret. */}}
+{{- define "library.queueInput" -}}
+{{- $name := include "library.dependencyName" .root }}
+{{- $generation := include "library.passwordGeneration" .root -}}
+host: {{ .server }}-mq-frontend.{{ .root.Release.Namespace }}.svc
 port: 5671
-tlsSecret: {{ $server }}-mq-tls
-virtualHost: {{ ternary "/" $name (empty .Values.messageQueue.serverRef) | quote }}
+tlsSecret: {{ .server }}-mq-tls
+virtualHost: {{ quote .virtualHost }}
 user: {{ $name }}-{{ $generation }}
 password:
   secretKeyRef: {name: {{ $name }}-mq-login-{{ $generation }}, key: password}

@@ -1,12 +1,18 @@
-// Package oslo holds what the config.cue of every service beside Keystone shares.
+// Package oslo holds what the config.cue of every service shares.
 package oslo
 
-import "github.com/windlass-operator/windlass/helm_builder/common"
+import (
+	"strings"
+
+	"github.com/windlass-operator/windlass/helm_builder/common"
+)
 
 // The inputs that charts/library gives. A chart may add its own.
 #DatabaseInput: {host!: string, name!: string, user!: string, password!: string, timeoutClient!: int}
 
 #IdentityInput: {authURL!: string, publicURL!: string, interface!: string, region!: string}
+
+#QueueInput: {host!: string, port!: int, virtualHost!: string, user!: string, password!: string, tlsSecret!: string}
 
 #LoginInput: {user!: string, password!: string}
 
@@ -17,7 +23,7 @@ Input: {
 	memcached!: servers!: [...string]
 	identity!: #IdentityInput
 	login!:    #LoginInput
-	messageQueue?: {host!: string, port!: int, virtualHost!: string, user!: string, password!: string, ...}
+	messageQueue?: #QueueInput
 }
 
 // The CAs that a pod trusts.
@@ -50,9 +56,9 @@ Database: {
 
 // The options of oslo.messaging, by section. A queue's type is fixed once it exists, so users cannot change it.
 Messaging: {
-	from: {host!: string, port!: int, virtualHost!: string, user!: string, password!: string, ...}
+	from: #QueueInput
 
-	let virtualHost = [if from.virtualHost == "/" {"%2F"}, from.virtualHost][0]
+	let virtualHost = strings.Replace(from.virtualHost, "/", "%2F", -1)
 	url: "rabbit://\(from.user):\(from.password)@\(from.host):\(from.port)/\(virtualHost)"
 	owned: oslo_messaging_rabbit: {
 		ssl:                           true

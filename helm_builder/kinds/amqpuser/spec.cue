@@ -18,5 +18,5 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "AMQPUser", maxNameLengt
 		key: *"password" | common.#SecretKey
 	}
 	// Virtual host of the login. It is made if it is missing, and never deleted.
-	virtualHost: *"/" | string & =~"^(/|/?[A-Za-z0-9_][-A-Za-z0-9_.]{0,99})$" @hint("Use '/', or up to 100 letters, digits, '_', '-' and '.'.")
+	virtualHost: *"/" | common.#VirtualHost
 }
