@@ -2104,6 +2104,30 @@ spec:
                       type: object
                     type: array
                 type: object
+              notifications:
+                description: Announce changes, such as a deleted project, on a broker.
+                  Barbican's listener then deletes that project's secrets.
+                properties:
+                  serverRef:
+                    description: The AMQPServer. Barbican's own is RESOURCE-barbican.
+                    properties:
+                      name:
+                        description: Name of the object, in the same namespace.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  virtualHost:
+                    default: /
+                    description: Virtual host of the listeners. On a shared server,
+                      Barbican's is RESOURCE-barbican.
+                    pattern: ^(/|/?[A-Za-z0-9_][-A-Za-z0-9_.]{0,99})$
+                    type: string
+                required:
+                - serverRef
+                type: object
               policy:
                 additionalProperties:
                   type: string

@@ -11,12 +11,8 @@ secretInputs: oslo.SecretInputs & {
 files: "barbican.conf": (oslo.Service & {name: "barbican", from: input}).file & {
 	owned: simple_crypto_plugin: kek: input.kek
 	defaults: {
-		DEFAULT: {
-			// Links then follow the request, and so lead back through the side that it came in by.
-			host_href: ""
-			// The schema is the Jobs' to make.
-			db_auto_create: false
-		}
+		// Links then follow the request, and so lead back through the side that it came in by.
+		DEFAULT: host_href: ""
 		keystone_notifications: enable: true
 	}
 }

@@ -15,12 +15,11 @@ files: "keystone.conf": {
 	let db = oslo.Database & {from: input.database}
 
 	if input.messageQueue != _|_ {
-		let messaging = oslo.Messaging & {from: input.messageQueue}
+		let messaging = oslo.Messaging & {from: input.messageQueue, release: input.release}
 		owned: messaging.owned & {oslo_messaging_notifications: transport_url: messaging.url}
 		defaults: {
 			// A broker that is down loses the notification, and holds up no login.
 			oslo_messaging_notifications: {driver: ["messagingv2"], retry: 0}
-			DEFAULT: notification_opt_out: ["identity.authenticate.success", "identity.authenticate.pending", "identity.authenticate.failure"]
 		}
 	}
 

@@ -23,10 +23,12 @@ type osloType struct {
 	IgnoreCase, Bounds, Quotes bool
 }
 
-// option gives the type and the constraint of one value. It fails for a type that windlass cannot write exactly.
+// option gives the type and the constraint of one value. A type that windlass does not know, or that has a syntax of
+// its own, is text: the user writes it as oslo.config reads it.
 func (t osloType) option() (schema.Option, error) {
+	asText := schema.Option{Type: schema.String, Constraint: "string"}
 	if t.Bounds || t.Quotes {
-		return schema.Option{}, fmt.Errorf("a %s with bounds or quotes is not supported", t.Class)
+		return asText, nil
 	}
 	switch t.Class {
 	case "Boolean":
@@ -45,7 +47,7 @@ func (t osloType) option() (schema.Option, error) {
 			return schema.Option{Type: schema.DictOfLists, Constraint: "string"}, nil
 		}
 	}
-	return schema.Option{}, fmt.Errorf("this kind of %s is not supported", t.Class)
+	return asText, nil
 }
 
 // limits gathers the parts of a constraint, each in CUE and in words.

@@ -74,10 +74,12 @@ func TestGenerate(t *testing.T) {
 	}
 }
 
-func TestUnsupportedTypeIsRefused(t *testing.T) {
-	_, err := reportedOption{Type: osloType{Class: "List", Bounds: true}}.option("s.a")
-	if want := "a List with bounds or quotes is not supported"; err == nil || err.Error() != want {
-		t.Errorf("got %v, want %s", err, want)
+func TestATypeWithASyntaxOfItsOwnIsText(t *testing.T) {
+	for _, kind := range []osloType{{Class: "List", Bounds: true}, {Class: "type"}, {Class: "Dict", Item: &osloType{Class: "Integer"}}} {
+		got, err := reportedOption{Type: kind}.option("s.a")
+		if err != nil || got.Type != schema.String || got.Shape != schema.Single {
+			t.Errorf("%s: got %+v, %v", kind.Class, got, err)
+		}
 	}
 }
 

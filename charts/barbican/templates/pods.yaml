@@ -4,7 +4,7 @@
 {{ include "library.wsgiAPI" (merge (dict
      "name" "barbican-api" "component" "api_deployment" "settings" .Values.api "asks" $cold
      "keys" "any.yaook.cloud/api,key-manager.yaook.cloud/barbican-api,key-manager.yaook.cloud/barbican-any-service"
-     "port" 9311 "module" "barbican.wsgi.api"
+     "port" 9311 "module" "barbican.wsgi.api" "scripts" (dict "2025.1" "barbican-wsgi-api")
      "catalog" (dict "name" "barbican" "type" "key-manager" "description" "Key manager")) $service) }}
 ---
 {{ include "library.worker" (merge (dict

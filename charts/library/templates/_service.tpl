@@ -112,17 +112,19 @@ volumes: |-
 
 {{/*
 An API under uWSGI, and its entry in the catalog. Takes the arguments of library.api, of which service, container, wave,
-health, cpu and memory may be left out, and in place of command: module (the WSGI module), and optionally uwsgi
-(further flags). catalog has name, type and description, and optionally path.
+health, cpu and memory may be left out, and in place of command: module (the WSGI module), and optionally scripts
+(by release, a script in /usr/bin where the module is missing) and uwsgi (further flags). catalog has name, type and
+description, and optionally path.
 */}}
 {{- define "library.wsgiAPI" -}}
+{{- $script := get (.scripts | default dict) (include "library.release" .root) }}
 {{- $command := concat (list "uwsgi-core" "--plugin=python3" "--http-socket=127.0.0.1:8080"
       (printf "--processes=%d" (int .settings.wsgiProcesses))
       "--master" "--need-app" "--lazy-apps" "--enable-threads" "--thunder-lock" "--die-on-term"
       "--hook-master-start=unix_signal:15 gracefully_kill_them_all" "--buffer-size=65535" "--socket-timeout=600"
       "--add-header=Connection: close" "--route=^/healthcheck donotlog:"
       "--log-format=%(var.HTTP_X_FORWARDED_FOR) %(method) %(var.PATH_INFO) %(status) %(size) %(msecs)ms")
-      (compact (list (and .module (print "--module=" .module)))) (.uwsgi | default list) }}
+      (list (ternary (print "--module=" .module) (print "--wsgi-file=/usr/bin/" $script) (empty $script))) (.uwsgi | default list) }}
 {{- $api := merge (dict) . (dict "command" $command "service" .name "container" .name "wave" 40 "health" "/healthcheck"
       "cpu" "100m" "memory" (printf "%dMi" (mul 160 .settings.wsgiProcesses))) }}
 {{- include "library.api" $api }}

@@ -56,7 +56,8 @@ Database: {
 
 // The options of oslo.messaging, by section. A queue's type is fixed once it exists, so users cannot change it.
 Messaging: {
-	from: #QueueInput
+	from:    #QueueInput
+	release: string
 
 	let virtualHost = strings.Replace(from.virtualHost, "/", "%2F", -1)
 	url: "rabbit://\(from.user):\(from.password)@\(from.host):\(from.port)/\(virtualHost)"
@@ -65,6 +66,8 @@ Messaging: {
 		ssl_ca_file:                   Trust
 		rabbit_quorum_queue:           true
 		rabbit_transient_quorum_queue: true
+		// Later releases always do this.
+		if release < "2026.2" {ssl_enforce_hostname_verification: true}
 	}
 }
 
@@ -125,7 +128,7 @@ Service: S={
 			}
 			for section in logins {(section): signIn}
 			if from.messageQueue != _|_ {
-				let messaging = Messaging & {from: S.from.messageQueue}
+				let messaging = Messaging & {from: S.from.messageQueue, release: S.from.release}
 				DEFAULT: transport_url: messaging.url
 				messaging.owned
 			}

@@ -1,6 +1,6 @@
 # What `go run ./helm_builder/genoptions` makes the schemas in this folder from.
 namespaces: [barbican.common.config, barbican.plugin.crypto, barbican.plugin.crypto.p11, barbican.plugin.crypto.simple, barbican.plugin.secret_store,
-  barbican.plugin.secret_store.kmip, barbican.plugin.secret_store.vault, oslo.service.service, oslo.versionedobjects, keystonemiddleware.auth_token, oslo.concurrency, oslo.db, oslo.log, oslo.messaging, oslo.middleware, oslo.policy, oslo.reports]
+  barbican.plugin.secret_store.vault, oslo.service.service, oslo.versionedobjects, keystonemiddleware.auth_token, oslo.concurrency, oslo.db, oslo.log, oslo.messaging, oslo.middleware, oslo.policy, oslo.reports]
 policyNamespace: barbican
 # Oldest first. A release with no image gets the union of its neighbours.
 releases:
