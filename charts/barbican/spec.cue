@@ -48,6 +48,8 @@ kind: common.#Kind & {group: "yaook.cloud", name: "BarbicanDeployment", singleto
 		"barbican-upgrade-check-job"?: common.#Resources
 		// Migrates the schema while all pods are stopped.
 		"barbican-db-upgrade-pre-job"?: common.#Resources
+		// Would finish an upgrade once the new release runs.
+		"barbican-db-upgrade-post-job"?: common.#Resources @unused("Barbican's upgrade is complete before its pods start again")
 		// Removes deleted rows.
 		"barbican-db-cleanup-cronjob"?: common.#Resources
 	}

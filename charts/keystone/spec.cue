@@ -33,6 +33,11 @@ kind: common.#Kind & {group: "yaook.cloud", name: "KeystoneDeployment", singleto
 		// Virtual host of the listeners. On a shared server, Barbican's is RESOURCE-barbican.
 		virtualHost: *"/" | common.#VirtualHost
 	}
+	// The removal of trusts that are deleted or have expired.
+	databaseCleanup: {
+		// When to remove them, in cron's format and UTC. It does not run during an upgrade.
+		schedule: *"0 0 * * *" | common.#Cron
+	}
 	// Options for keystone.conf, by section. A change rolls the API.
 	keystoneConfig?: common.#Config
 	// Options for keystone.conf whose values are in Secrets. A changed value rolls the API.
@@ -61,5 +66,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "KeystoneDeployment", singleto
 		"keystone-db-upgrade-post-job"?: common.#Resources
 		// Encrypts stored credentials with the newest key.
 		"keystone-credential-migrate-job"?: common.#Resources
+		// Removes trusts.
+		"keystone-db-cleanup-cronjob"?: common.#Resources
 	}
 }

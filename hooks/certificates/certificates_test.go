@@ -86,6 +86,17 @@ func TestACAOfItsOwnStandsApart(t *testing.T) {
 	}
 }
 
+func TestABundleTakesInAnother(t *testing.T) {
+	namespace := testkit.NewNamespace(t, "")
+	namespace.Widget(t, "a").Gather(t, Gather, chart("a", "a.example", "true"))
+	namespace.Widget(t, "b").Gather(t, Gather, "{apiVersion: v1, kind: ConfigMap, metadata: {name: b, annotations: {windlass.dev/trust: configmap/a}}}")
+	bundle := func(name string) string {
+		return testkit.As[corev1.ConfigMap](t, namespace.Objects[object.ConfigMap(name)]).Data[bundleKey]
+	}
+	testkit.Says(t, bundle("b"), "BEGIN CERTIFICATE")
+	testkit.Equal(t, "bundle", bundle("b"), bundle("a"))
+}
+
 func TestWaits(t *testing.T) {
 	const (
 		crd    = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: certificates.cert-manager.io}}\n---\n"

@@ -2,6 +2,7 @@ package config
 
 import (
 	"testing"
+	"testing/fstest"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -48,4 +49,24 @@ func TestTheSecretIsNamedAfterItsContent(t *testing.T) {
 		names[name] = true
 	}
 	testkit.Equal(t, "names for three contents", len(names), 3)
+}
+
+func TestATextFileTakesValuesFromSecretsAndConfigMaps(t *testing.T) {
+	hook := Hook{Renderer: configfile.NewRenderer(fstest.MapFS{
+		"charts/c/config.cue": {Data: []byte(`input: {url!: string, key!: string}, files: f: text: "\(input.url) \(input.key)"`)},
+	})}
+	const declared = `{apiVersion: v1, kind: Secret, metadata: {name: conf, annotations: {windlass.dev/config: "true", windlass.dev/layered: f}},
+  stringData: {f: "{format: text, chart: c, file: f, input: {url: {configMapKeyRef: {name: x, key: k}}, key: {secretKeyRef: {name: x, key: k}}}}"}}`
+	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: x}, stringData: {k: hidden}}"
+	for cluster, want := range map[string][2]string{
+		secret + "\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: x}, data: {k: open}}": {"open hidden", ""},
+		secret: {"PLACEHOLDER hidden", "ConfigMap x does not exist"},
+	} {
+		out, snapshot := testkit.NewNamespace(t, cluster).Widget(t, "a").Gather(t, hook.Gather, declared)
+		testkit.Must(t, hook.PostRender(out, snapshot))
+		file := out.Files["conf"]["f"]
+		testkit.Equal(t, "text and hold", [2]string{file.Text, out.Holds[object.KeyOf(out.Objects.Sorted()[0])]}, want)
+		testkit.Equal(t, "values to mask", snapshot.Sensitive, []string{"hidden"})
+		testkit.Equal(t, "a plan masks it", file.Options["content"].Secret, true)
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/windlass-operator/windlass/hooks"
+	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/object"
 )
 
@@ -41,6 +42,16 @@ const (
 	RotatePasswordsAnnotation = "windlass.dev/rotate"
 	RotateKeysAnnotation      = "windlass.dev/rotate-keys"
 )
+
+// TakeRequest notes a request for new passwords as carried out, and reports whether it is a new one.
+func TakeRequest(resource *object.Object, l *ledger.Ledger) bool {
+	request := object.Annotation(resource, RotatePasswordsAnnotation)
+	if request == "" || request == l.Requests[RotatePasswordsAnnotation] {
+		return false
+	}
+	l.Requests[RotatePasswordsAnnotation] = request
+	return true
+}
 
 func declared(objects object.Set) []*object.Object {
 	return slices.DeleteFunc(objects.Sorted(), func(o *object.Object) bool {

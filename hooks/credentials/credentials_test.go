@@ -1,6 +1,7 @@
 package credentials
 
 import (
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"slices"
@@ -45,6 +46,14 @@ func TestAPasswordChangesOnlyWithItsGeneration(t *testing.T) {
 		password, revision = now, snapshot.Revisions["admin"]
 	}
 	testkit.Equal(t, "writes", r.Writes, 4)
+}
+
+func TestAKeyHasTheSizeAskedFor(t *testing.T) {
+	r := testkit.NewNamespace(t, "").Widget(t, "a")
+	r.Gather(t, Gather, `{apiVersion: v1, kind: Secret, metadata: {name: kek, annotations: {windlass.dev/password: kek, windlass.dev/random-bytes: "32"}}}`)
+	key, err := base64.URLEncoding.DecodeString(string(stored(t, r, "kek").Data["kek"]))
+	testkit.Must(t, err)
+	testkit.Equal(t, "bytes", len(key), 32)
 }
 
 func TestAUsersSecretIsAdoptedAndAnothersIsNot(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/windlass-operator/windlass/hooks/transition"
 	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
@@ -85,6 +86,33 @@ func TestColdUpgradeStopsAgainAfterARestore(t *testing.T) {
 	}
 	w.settle()
 	w.did("check 2a, api 2a x0, expand 2a, api 2a x3, contract 2a")
+}
+
+func TestAnUpgradeSuspendsACronJob(t *testing.T) {
+	cronJob := func(image string) *object.Object {
+		return testkit.Object(t, `{apiVersion: batch/v1, kind: CronJob, spec: {suspend: false, image: `+image+`},
+  metadata: {name: clean, annotations: {windlass.dev/wave: "70", windlass.dev/stop-wave: "16"}}}`)
+	}
+	upgrade := transition.Transition{Type: transition.Upgrade, From: "1", To: "2"}
+	for name, tc := range map[string]struct {
+		running *object.Object
+		hop     transition.Transition
+		want    string
+	}{
+		"before":          {stamp(cronJob("old")), upgrade, "16 map[image:old suspend:true];70 map[image:new suspend:false];"},
+		"suspended":       {stamp(suspended(cronJob("old"))), upgrade, "16 map[image:old suspend:true];70 map[image:new suspend:false];"},
+		"after":           {stamp(cronJob("new")), upgrade, "70 map[image:new suspend:false];"},
+		"cancelled":       {stamp(suspended(cronJob("old"))), transition.Transition{Type: transition.Steady}, "70 map[image:new suspend:false];"},
+		"new in this hop": {nil, upgrade, "70 map[image:new suspend:false];"},
+	} {
+		stages, err := stagesOf(cronJob("new"), tc.running, tc.hop, true)
+		testkit.Must(t, err)
+		got := ""
+		for _, s := range stages {
+			got += fmt.Sprint(s.wave, " ", s.object.Object["spec"], ";")
+		}
+		testkit.Equal(t, name, got, tc.want)
+	}
 }
 
 func TestInstallOmitsLaterWaves(t *testing.T) {

@@ -53,11 +53,11 @@ func (p Previewer) forecast(ctx context.Context, r *Resource, request pipeline.R
 func (p Previewer) follow(ctx context.Context, r *Resource, request pipeline.Request, result *pipeline.Result, s *state) (*pipeline.Result, []waves.Step, error) {
 	var all []waves.Step
 	l := request.Ledger
-	passwords := object.Annotation(r.Object, credentials.RotatePasswordsAnnotation)
 	keys := object.Annotation(r.Object, credentials.RotateKeysAnnotation)
 	if !s.ledger.Found {
 		// New passwords need no rotation.
-		l.Requests[credentials.RotatePasswordsAnnotation], s.ledger.Found = passwords, true
+		credentials.TakeRequest(r.Object, l)
+		s.ledger.Found = true
 	}
 	for {
 		wasCommitted := l.Committed != ""
@@ -69,8 +69,7 @@ func (p Previewer) follow(ctx context.Context, r *Resource, request pipeline.Req
 		switch {
 		case wasCommitted:
 			// targetRelease may have moved on.
-		case passwords != "" && passwords != l.Requests[credentials.RotatePasswordsAnnotation]:
-			l.Requests[credentials.RotatePasswordsAnnotation] = passwords
+		case credentials.TakeRequest(r.Object, l):
 			l.PasswordGeneration++
 		case keys != "":
 			// Jobs follow new keys once every pod has them.

@@ -76,7 +76,7 @@ type Report struct {
 	Problems []Problem
 
 	stores map[string]*store.Draft
-	// data has the namespaces of the Secrets and ConfigMaps in the input.
+	// data has the namespaces of the Secrets and ConfigMaps that the input gives or changes.
 	data []string
 }
 
@@ -105,11 +105,14 @@ func (p Previewer) Run(ctx context.Context, in Input) (*Report, error) {
 			return nil, fmt.Errorf("%s:%d: %w", document.File, document.Line(nil), err)
 		}
 	}
-	for _, r := range report.Resources {
+	for _, r := range inReadingOrder(report.Resources) {
 		from, noted := report.stores[r.Object.GetNamespace()], r.Findings
 		var err error
 		if r.Object, err = asApplied(ctx, from, r.Object); err == nil {
 			err = p.preview(ctx, r, from)
+		}
+		if err == nil {
+			err = report.publish(ctx, r)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", r.Document.File, r.Document.Line(nil), err)

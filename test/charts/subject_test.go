@@ -59,6 +59,7 @@ func eachChart(t *testing.T, test func(subject)) {
 			continue
 		}
 		t.Run(kind.Name, func(t *testing.T) {
+			t.Parallel()
 			var spec map[string]any
 			testkit.Must(t, utilyaml.Unmarshal([]byte(read(t, kind.Dir, "ci/values.yaml")), &spec))
 			resource := &object.Object{Object: map[string]any{"spec": spec}}

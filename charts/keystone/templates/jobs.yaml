@@ -1,16 +1,6 @@
 {{- $name := include "library.name" . }}
 {{- $job := dict "root" . "process" (include "keystone.process" . | fromYaml) }}
-{{- with .Values.policy }}
-# A rule that Keystone does not know is only a warning: it may be one that other rules refer to.
-{{ include "library.job" (merge (dict "name" "keystone-policy-check" "wave" 10 "transition" "change"
-     "inputs" (list (include "library.release" $) . | toJson | sha256sum)
-     "exit" (list "--warning-lines=^Unknown rule found")
-     "command" (list "oslopolicy-validator" "--config-file" "/etc/keystone/keystone.conf" "--namespace" "keystone")) $job) }}
----
-{{- end }}
-{{ include "library.job" (merge (dict "name" "keystone-upgrade-check" "wave" 10 "transition" "preflight"
-     "exit" (list "--warning-code=1")
-     "command" (list "keystone-status" "upgrade" "check")) $job) }}
+{{ include "library.checks" $job }}
 ---
 {{ include "library.job" (merge (dict "name" "keystone-db-sync" "wave" 20 "transition" "install"
      "command" (list "keystone-manage" "db_sync")) $job) }}
@@ -31,3 +21,6 @@
 {{ include "library.job" (merge (dict "name" "keystone-credential-migrate" "wave" 60 "transition" "change"
      "follows" (printf "%s-credential-keys" $name)
      "command" (list "keystone-manage" "credential_migrate")) $job) }}
+---
+{{ include "library.cronJob" (merge (dict "name" "keystone-db-cleanup" "schedule" .Values.databaseCleanup.schedule
+     "command" (list "keystone-manage" "trust_flush")) $job) }}

@@ -56,7 +56,7 @@ func (p *pass) adoptLedger(ctx context.Context) error {
 		return nil
 	}
 	// New passwords need no rotation.
-	p.takeRotationRequest()
+	credentials.TakeRequest(p.Resource, p.ledger.Ledger)
 	return p.saveLedger(ctx)
 }
 
@@ -136,23 +136,13 @@ func (p *pass) finish(ctx context.Context) (outcome.Outcome, error) {
 		p.Alarm.Set(p.Now)
 		return outcome.Progressing("release %s is installed", t.To), nil
 	}
-	if p.takeRotationRequest() {
+	if credentials.TakeRequest(p.Resource, p.ledger.Ledger) {
 		p.ledger.PasswordGeneration++
 		p.Alarm.Set(p.Now)
 		p.Did(ctx, "RotatingPasswords", "passwords are being rotated")
 		return outcome.Progressing("passwords are being rotated"), p.saveLedger(ctx)
 	}
 	return p.plan.Outcome, nil
-}
-
-// takeRotationRequest notes the request as carried out, and reports whether it is a new one.
-func (p *pass) takeRotationRequest() bool {
-	request := object.Annotation(p.Resource, credentials.RotatePasswordsAnnotation)
-	if request == "" || request == p.ledger.Requests[credentials.RotatePasswordsAnnotation] {
-		return false
-	}
-	p.ledger.Requests[credentials.RotatePasswordsAnnotation] = request
-	return true
 }
 
 func (p *pass) dropOldCredentials(ctx context.Context) error {
