@@ -1436,6 +1436,30 @@ spec:
                           by resource name.
                         type: object
                     type: object
+                  barbican-db-upgrade-post-job:
+                    description: 'Would finish an upgrade once the new release runs.
+                      Has no effect: Barbican''s upgrade is complete before its pods
+                      start again.'
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        description: What the container may use at most, by resource
+                          name.
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        description: What the scheduler sets aside for the container,
+                          by resource name.
+                        type: object
+                    type: object
                   barbican-db-upgrade-pre-job:
                     description: Migrates the schema while all pods are stopped.
                     properties:

@@ -1301,6 +1301,16 @@ spec:
                       type: object
                     type: array
                 type: object
+              databaseCleanup:
+                default: {}
+                description: The removal of trusts that are deleted or have expired.
+                properties:
+                  schedule:
+                    default: 0 0 * * *
+                    description: When to remove them, in cron's format and UTC. It
+                      does not run during an upgrade.
+                    type: string
+                type: object
               extraProjected:
                 description: Files for /etc/keystone-extra. Apache reads keystone-api-vhost.conf
                   there as part of the virtual host. A changed file rolls the API.
@@ -1453,6 +1463,28 @@ spec:
                     type: object
                   keystone-credential-migrate-job:
                     description: Encrypts stored credentials with the newest key.
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        description: What the container may use at most, by resource
+                          name.
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        description: What the scheduler sets aside for the container,
+                          by resource name.
+                        type: object
+                    type: object
+                  keystone-db-cleanup-cronjob:
+                    description: Removes trusts.
                     properties:
                       limits:
                         additionalProperties:

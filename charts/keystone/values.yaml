@@ -50,5 +50,9 @@ memcached:
   memory: 512
   # Connections that each server accepts.
   connections: 1024
+# The removal of trusts that are deleted or have expired.
+databaseCleanup:
+  # When to remove them, in cron's format and UTC. It does not run during an upgrade.
+  schedule: "0 0 * * *"
 # When to rotate the token keys, in cron's format and UTC. Old keys stay until their last token has expired.
 keyRotationSchedule: "0 0 * * *"
