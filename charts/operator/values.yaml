@@ -32,6 +32,8 @@ kinds: []
 
 # The time that pods get to see new keys and certificates. Keep it above twice the kubelets' sync frequency.
 settleTime: 3m
+# Time between two checks of each KeystoneUser and KeystoneEndpoint against Keystone.
+keystonePeriod: 5m
 
 # Gives `kubectl apply` the operator's faults and warnings. While it cannot be reached, everything is admitted.
 webhook:

@@ -156,14 +156,26 @@ func random(size int) []byte {
 	return base64.URLEncoding.AppendEncode(nil, key)
 }
 
+// PasswordSecret names the Secret from which a user resource takes its password. It is empty for any other object.
+func PasswordSecret(o *object.Object) string {
+	name, _, _ := unstructured.NestedString(o.Object, "spec", "passwordSecretKeyRef", "name")
+	return name
+}
+
 // number reads an annotation that a chart has written as a whole number. It is 0 when absent.
 func number(o *object.Object, annotation string) int {
 	n, _ := strconv.Atoi(object.Annotation(o, annotation))
 	return n
 }
 
-// PostRender takes the declarations out of the release.
-func PostRender(out *hooks.Output, _ *hooks.Snapshot) error {
+// PostRender takes the declarations out of the release, and makes a nested user change with its password, so that later
+// waves wait until that is set.
+func PostRender(out *hooks.Output, snapshot *hooks.Snapshot) error {
+	for _, o := range out.Objects {
+		if revision := snapshot.Revisions[PasswordSecret(o)]; revision != "" {
+			object.Annotate(o, object.PasswordRevisionAnnotation, revision)
+		}
+	}
 	for _, declaration := range declared(out.Objects) {
 		keys := []string{object.Annotation(declaration, passwordAnnotation)}
 		if keys[0] == "" {

@@ -17,8 +17,8 @@ import (
 func newPurge() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "purge KIND NAME",
-		Short: "Delete the volumes, passwords, keys and ledger that a deleted resource has left",
-		Long: `Delete the volumes, passwords, keys and ledger that a deleted resource and its nested ones have left.
+		Short: "Delete the volumes, passwords, keys, users and ledger that a deleted resource has left",
+		Long: `Delete the volumes, passwords, keys, users in Keystone and ledger that a deleted resource and its nested ones have left.
 This cannot be undone. It lists them and asks first. A purge that was interrupted must be run again.`,
 		Example: `  windlass purge keystonedeployment keystone -n openstack --dry-run
   windlass purge keystonedeployment keystone -n openstack`,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"log/slog"
 	"os"
+	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/windlass-operator/windlass/hooks/members"
 	"github.com/windlass-operator/windlass/internal/controller/amqpuser"
+	"github.com/windlass-operator/windlass/internal/controller/identity"
 	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
 	"github.com/windlass-operator/windlass/internal/operator"
 )
@@ -30,6 +32,7 @@ func newRun() *cobra.Command {
 	shape := addPipelineFlags(flags)
 	flags.DurationVar(&shape.options.Settle, "settle-time", shape.options.Settle,
 		"time that pods get to see new keys and certificates; keep it above twice the kubelets' sync frequency")
+	flags.DurationVar(&options.KeystonePeriod, "keystone-period", identity.DefaultPeriod, "time between two checks of each user and catalog entry in Keystone")
 	flags.StringVar(&rules.ExplicitPath, "kubeconfig", "", "kubeconfig file")
 	flags.StringVar(&overrides.CurrentContext, "context", "", "context in the kubeconfig")
 	flags.StringSliceVar(&options.Kinds, "kinds", nil, "kinds to reconcile (default all)")
@@ -46,6 +49,9 @@ func newRun() *cobra.Command {
 		var level slog.Level
 		if err := level.UnmarshalText([]byte(*levelName)); err != nil {
 			return usageErrorf("--log-level: %w", err)
+		}
+		if options.KeystonePeriod < time.Second {
+			return usageErrorf("--keystone-period: give at least 1s")
 		}
 		// Below debug, client-go would log the bodies of requests, Secrets among them.
 		logger := logr.FromSlogHandler(slog.NewJSONHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: max(level, slog.LevelDebug)}))

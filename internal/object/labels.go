@@ -20,6 +20,10 @@ const KeptLabel = "windlass.dev/kept"
 // SpecPathAnnotation on a nested resource is the field of its parent that its spec comes from.
 const SpecPathAnnotation = "windlass.dev/spec-path"
 
+// PasswordRevisionAnnotation on a nested user changes with the password in its Secret. Its status repeats the value
+// once the server has that password.
+const PasswordRevisionAnnotation = "windlass.dev/password-revision"
+
 // Parent identifies a resource within a namespace, as the labels of its objects do.
 type Parent struct {
 	Group  string `json:"group"`

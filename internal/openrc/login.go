@@ -139,6 +139,9 @@ func (l *Login) enter(ctx context.Context, in *store.Cluster, kinds *catalog.Cat
 	}
 	door := map[string]ingress{"public": service.Spec.API.Ingress, "internal": service.Spec.API.Internal.Ingress}[way]
 	if door.FQDN == "" {
+		if public := l.Variables["PUBLIC_AUTH_URL"]; way == "public" && public != "" {
+			l.Variables["OS_AUTH_URL"] = public
+		}
 		return nil
 	}
 	address, err := url.Parse(l.Variables["OS_AUTH_URL"])

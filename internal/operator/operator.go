@@ -2,9 +2,11 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"helm.sh/helm/v3/pkg/kube"
 	corev1 "k8s.io/api/core/v1"
@@ -25,9 +27,11 @@ import (
 	"github.com/windlass-operator/windlass/internal/controller/amqpuser"
 	"github.com/windlass-operator/windlass/internal/controller/backup"
 	"github.com/windlass-operator/windlass/internal/controller/chart"
+	"github.com/windlass-operator/windlass/internal/controller/identity"
 	"github.com/windlass-operator/windlass/internal/controller/login"
 	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
 	"github.com/windlass-operator/windlass/internal/galera"
+	"github.com/windlass-operator/windlass/internal/openstack"
 	"github.com/windlass-operator/windlass/internal/pipeline"
 	"github.com/windlass-operator/windlass/internal/rabbitmq"
 	"github.com/windlass-operator/windlass/internal/release"
@@ -57,6 +61,10 @@ type Options struct {
 	DialMySQL mysqluser.Dialer
 	// DialAMQP reaches those of AMQPServers.
 	DialAMQP amqpuser.Dialer
+	// DialKeystone is nil for the real network.
+	DialKeystone openstack.Dialer
+	// KeystonePeriod is the time between two checks of a user or a catalog entry, or 0 for the default.
+	KeystonePeriod time.Duration
 	// Probe reaches the members of clustered servers.
 	Probe members.Probe
 	// ReadLog asks the API server when it is nil.
@@ -152,6 +160,10 @@ func addControllers(ctx context.Context, mgr manager.Manager, p *pipeline.Pipeli
 		Status: status.Writer{Client: direct, Events: mgr.GetEventRecorder(name)},
 		Hub:    watch.NewHub(ctx, metadataClient, mgr.GetRESTMapper(), len(options.Namespaces) == 0),
 	}
+	keystones := &identity.Keystones{
+		Sessions: openstack.Sessions{Dial: options.DialKeystone}, ClusterDomain: p.ClusterDomain(),
+		Period: cmp.Or(options.KeystonePeriod, identity.DefaultPeriod),
+	}
 	for _, kind := range kinds {
 		var logic controller.Logic
 		switch {
@@ -165,8 +177,12 @@ func addControllers(ctx context.Context, mgr manager.Manager, p *pipeline.Pipeli
 			logic = backup.Take{Kind: kind}
 		case kind.Name == backup.RestoreKind:
 			logic = backup.Restore{Kind: kind, Catalog: p.Catalog, ReadLog: logReader(mgr, options.ReadLog)}
-		case kind.Name == "KeystoneUser" || kind.Name == "KeystoneEndpoint" || kind.Name == "ExternalKeystoneDeployment":
-			continue
+		case kind.Name == identity.UserKind:
+			logic = identity.Users{Kind: kind, Keystones: keystones}
+		case kind.Name == identity.EndpointKind:
+			logic = identity.Endpoints{Kind: kind, Keystones: keystones}
+		case kind.Name == identity.ExternalKind:
+			logic = identity.External{Kind: kind, Keystones: keystones}
 		default:
 			return fmt.Errorf("%s has neither a chart nor a controller", kind.Name)
 		}

@@ -72,6 +72,9 @@ func New(c *catalog.Catalog, options Options) *Pipeline {
 	}
 }
 
+// ClusterDomain is the one that charts are given.
+func (p *Pipeline) ClusterDomain() string { return p.options.ClusterDomain }
+
 // Request is one resource and the world around it.
 type Request struct {
 	// Resource must be of a kind in the catalog, and have a namespace.

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/controller/chart"
 	"github.com/windlass-operator/windlass/internal/controller/login"
 	"github.com/windlass-operator/windlass/internal/finding"
@@ -45,13 +46,13 @@ func (p Previewer) checkTogether(ctx context.Context, report *Report) error {
 	}
 	for _, r := range report.Resources {
 		if namespace := r.Object.GetNamespace(); isUser(r.Object) && !r.Findings.Failed() {
-			user := &object.Object{Object: map[string]any{"spec": p.kindOf(r.Object).Spec.Defaulted(r.Object.Object["spec"])}}
+			user := defaulted(p.kindOf(r.Object), r.Object)
 			if err := namespaces[namespace].checkLogin(ctx, r, user, report.stores[namespace]); err != nil {
 				return err
 			}
 		}
 	}
-	return nil
+	return p.checkIdentity(ctx, report, namespaces)
 }
 
 // note adds the findings that the world has not given already.
@@ -108,6 +109,11 @@ func text(o *object.Object, path string) string {
 	return value
 }
 
+// defaulted returns an object with only the resource's spec, and that with its defaults.
+func defaulted(kind *catalog.Kind, resource *object.Object) *object.Object {
+	return &object.Object{Object: map[string]any{"spec": kind.Spec.Defaulted(resource.Object["spec"])}}
+}
+
 func isUser(o *object.Object) bool { return login.Servers[o.GetKind()].Kind != "" }
 
 func loginOf(user *object.Object) string {
@@ -118,22 +124,28 @@ func loginOf(user *object.Object) string {
 // checkLogin only warns of references: what is missing here may be in other files. user has the spec with its defaults.
 func (n *neighbours) checkLogin(ctx context.Context, r *Resource, user *object.Object, from store.Reader) error {
 	server := login.Servers[r.Object.GetKind()]
-	servicePath, keyPath := "spec."+server.Field+".name", "spec.passwordSecretKeyRef.key"
 	if holder, taken := n.logins[loginOf(r.Object)]; taken {
 		r.note(login.Taken(r.Object.GetKind(), holder))
 	}
 	n.logins[loginOf(r.Object)] = r.Object.GetName()
 
-	service, services := text(r.Object, servicePath), n.named(server.Kind)
-	if services[service] == nil {
-		if meant, ok := finding.Closest(service, slices.Collect(maps.Keys(services))); ok {
-			r.note(finding.Warnf(finding.Dotted(servicePath), "the input has no %s %s", server.Kind, service).Fix("Did you mean %q?", meant))
-		}
-	}
+	n.checkReference(r, server.Kind, "spec."+server.Field+".name")
+	return checkPasswordKey(ctx, r, user, "spec.passwordSecretKeyRef", from)
+}
 
+// checkReference warns of a name that is close to one in the input.
+func (n *neighbours) checkReference(r *Resource, kind, path string) {
+	name, known := text(r.Object, path), n.named(kind)
+	if meant, ok := finding.Closest(name, slices.Collect(maps.Keys(known))); ok && known[name] == nil {
+		r.note(finding.Warnf(finding.Dotted(path), "the input has no %s %s", kind, name).Fix("Did you mean %q?", meant))
+	}
+}
+
+func checkPasswordKey(ctx context.Context, r *Resource, defaulted *object.Object, path string, from store.Reader) error {
 	var secret corev1.Secret
-	key := text(user, keyPath)
-	found, err := from.Get(ctx, text(r.Object, "spec.passwordSecretKeyRef.name"), &secret)
+	keyPath := path + ".key"
+	key := text(defaulted, keyPath)
+	found, err := from.Get(ctx, text(defaulted, path+".name"), &secret)
 	if _, has := secret.Data[key]; found && !has {
 		f := finding.Warnf(finding.Dotted(keyPath), "Secret %s has no key %s, so the operator will wait", secret.Name, key)
 		if meant, ok := finding.Closest(key, slices.Collect(maps.Keys(secret.Data))); ok {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/controller/chart"
+	"github.com/windlass-operator/windlass/internal/controller/identity"
 	"github.com/windlass-operator/windlass/internal/controller/login"
 	"github.com/windlass-operator/windlass/internal/finding"
 	"github.com/windlass-operator/windlass/internal/ledger"
@@ -104,6 +105,14 @@ func (c *Cluster) judge(ctx context.Context, kind *catalog.Kind, resource *objec
 	case login.Servers[kind.Name].Kind != "":
 		if findings, err := (login.Logic{Kind: kind}).Check(ctx, from, resource); !store.KindGone(err) {
 			return findings, err
+		}
+	case kind.Name == identity.EndpointKind && !result.Findings.Failed():
+		claim, err := identity.ClaimOf(defaulted(kind, resource))
+		if err != nil {
+			return nil, err
+		}
+		if findings, err := claim.Check(ctx, from, resource); !store.KindGone(err) {
+			return slices.Concat(findings, result.Findings), err
 		}
 	}
 	return result.Findings, nil

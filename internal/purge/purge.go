@@ -1,4 +1,4 @@
-// Package purge deletes what outlives a resource: volumes, credentials and ledgers.
+// Package purge deletes what outlives a resource: users in Keystone, volumes, credentials and ledgers.
 //
 // A purge may stop anywhere. It first marks the ledgers, and the operator refuses a resource whose ledger is marked, so
 // nothing runs on half of its data. The ledgers go last, the outermost at the very end, so a second purge finds the rest.
@@ -16,6 +16,7 @@ import (
 
 	"github.com/windlass-operator/windlass/hooks/certificates"
 	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/controller/identity"
 	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/store"
@@ -26,9 +27,20 @@ const claimKind = "PersistentVolumeClaim"
 // Item is one object to delete.
 type Item struct {
 	metav1.PartialObjectMetadata
+	// user is set for the record of a user in Keystone, which goes with it unless keystoneGone.
+	user         *identity.Record
+	keystoneGone bool
 }
 
-func (i Item) String() string { return i.Kind + " " + i.Name }
+func (i Item) String() string {
+	switch {
+	case i.user == nil:
+		return i.Kind + " " + i.Name
+	case i.keystoneGone:
+		return fmt.Sprintf("%s %s, but not the user %s that it names: %s is gone", i.Kind, i.Name, i.user.Name, i.user.Keystone)
+	}
+	return fmt.Sprintf("user %s in %s, and its ConfigMap %s", i.user.Name, i.user.Keystone, i.Name)
+}
 
 // Plan is a purge that has been worked out, and not begun.
 type Plan struct {
@@ -45,7 +57,7 @@ type Plan struct {
 // Find lists what is left of a resource. It fails when any of that is still in use.
 func Find(ctx context.Context, in *store.Cluster, kinds *catalog.Catalog, resource object.Parent) (*Plan, error) {
 	p := &Plan{store: in, catalog: kinds, family: []object.Parent{resource}}
-	for _, step := range []func(context.Context) error{p.findFamily, p.checkGone, p.findData, p.checkClaimsUnused, p.findLedgers} {
+	for _, step := range []func(context.Context) error{p.findFamily, p.checkGone, p.findUsers, p.findData, p.checkClaimsUnused, p.findLedgers} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -73,22 +85,27 @@ func (p *Plan) findFamily(ctx context.Context) error {
 
 func (p *Plan) checkGone(ctx context.Context) error {
 	for _, member := range p.family {
-		kind, err := p.catalog.Named(member.Plural)
-		if err != nil {
-			return fmt.Errorf("cannot tell whether %s exists: %w", member, err)
-		}
-		resource := &metav1.PartialObjectMetadata{}
-		resource.SetGroupVersionKind(kind.GVK())
-		switch exists, err := p.store.Get(ctx, member.Name, resource); {
-		case err != nil:
+		if err := p.checkOneGone(ctx, member); err != nil {
 			return err
-		case exists && resource.DeletionTimestamp != nil:
-			return fmt.Errorf("%s %s is still being deleted; purge once it is gone", kind.Name, member.Name)
-		case exists:
-			return fmt.Errorf("%s %s exists; delete it first", kind.Name, member.Name)
 		}
 	}
 	return nil
+}
+
+func (p *Plan) checkOneGone(ctx context.Context, member object.Parent) error {
+	kind, err := p.catalog.Named(member.Plural)
+	if err != nil {
+		return fmt.Errorf("cannot tell whether %s exists: %w", member, err)
+	}
+	resource := &metav1.PartialObjectMetadata{}
+	resource.SetGroupVersionKind(kind.GVK())
+	switch exists, err := p.store.Get(ctx, member.Name, resource); {
+	case err != nil || !exists:
+		return err
+	case resource.DeletionTimestamp != nil:
+		return fmt.Errorf("%s %s is still being deleted; purge once it is gone", kind.Name, member.Name)
+	}
+	return fmt.Errorf("%s %s exists; delete it first", kind.Name, member.Name)
 }
 
 // findData puts volumes before credentials: a volume is of no use without its keys, and so must not outlast them.
@@ -175,7 +192,7 @@ func (p *Plan) list(ctx context.Context, kind string, labels map[string]string) 
 	items := make([]Item, len(list.Items))
 	for i, o := range list.Items {
 		o.APIVersion, o.Kind = "v1", kind
-		items[i] = Item{o}
+		items[i] = Item{PartialObjectMetadata: o}
 	}
 	return items, nil
 }
@@ -186,7 +203,7 @@ func (p *Plan) Run(ctx context.Context, deleted func(Item)) error {
 	if err != nil {
 		return err
 	}
-	if !slices.EqualFunc(p.Items, now.Items, func(a, b Item) bool { return a.UID == b.UID }) {
+	if !slices.EqualFunc(p.Items, now.Items, func(a, b Item) bool { return a.UID == b.UID && a.keystoneGone == b.keystoneGone }) {
 		return errors.New("the objects have changed since they were listed; nothing was deleted")
 	}
 	// The operator writes the ledger of a resource that has come back before it applies anything, and only one of the
@@ -198,11 +215,17 @@ func (p *Plan) Run(ctx context.Context, deleted func(Item)) error {
 		}
 	}
 	for _, item := range p.Items {
-		err := p.store.Client.Delete(ctx, item.DeepCopy(), client.Preconditions{UID: &item.UID})
-		if client.IgnoreNotFound(err) != nil {
+		if err := p.remove(ctx, item); err != nil {
 			return fmt.Errorf("delete %s: %w; run the purge again to finish it", item, err)
 		}
 		deleted(item)
 	}
 	return nil
+}
+
+func (p *Plan) remove(ctx context.Context, item Item) error {
+	if item.user != nil && !item.keystoneGone {
+		return p.deleteUser(ctx, item.user)
+	}
+	return client.IgnoreNotFound(p.store.Client.Delete(ctx, item.DeepCopy(), client.Preconditions{UID: &item.UID}))
 }

@@ -113,11 +113,15 @@ func (i *Inspector) Workload(ctx context.Context, live *object.Object) (outcome.
 func Nested(live *object.Object) waves.Health {
 	key, s := object.KeyOf(live), status.Of(live)
 	ready := s.Condition(status.Ready)
+	revision := object.Annotation(live, object.PasswordRevisionAnnotation)
+	oldPassword := revision != "" && revision != s.PasswordRevision
 	switch {
-	case s.ObservedGeneration < live.GetGeneration() && status.IsPaused(live):
+	case (s.ObservedGeneration < live.GetGeneration() || oldPassword) && status.IsPaused(live):
 		return waves.Health{Outcome: outcome.Waiting("%s is paused", key)}
 	case s.ObservedGeneration < live.GetGeneration():
 		return waves.Health{Outcome: outcome.Progressing("%s has not been reconciled yet", key)}
+	case s.Is(status.Ready) && oldPassword:
+		return waves.Health{Outcome: outcome.Progressing("%s has not set its new password yet", key)}
 	case s.Is(status.Ready):
 		return waves.Health{}
 	}
@@ -129,7 +133,7 @@ func Nested(live *object.Object) waves.Health {
 	if reason := outcome.Reason(ready.Reason); reason == outcome.InProgress || reason == outcome.ConfigurationInvalid {
 		o.Reason = reason
 	}
-	return waves.Health{Outcome: o, Serving: s.Is(status.Available)}
+	return waves.Health{Outcome: o, Serving: s.Is(status.Available) && !oldPassword}
 }
 
 // Leftover names a pod that still runs although its Job is over, or its workload is in none of the sets.

@@ -3,6 +3,7 @@ package rotate
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +12,7 @@ import (
 	"github.com/windlass-operator/windlass/hooks/credentials"
 	"github.com/windlass-operator/windlass/hooks/waves"
 	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/controller/identity"
 	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/pipeline"
@@ -32,6 +34,9 @@ func (res Resource) Passwords(ctx context.Context) (*Request, error) {
 	if err != nil {
 		return nil, err
 	}
+	if res.Kind.Name == identity.UserKind {
+		return r, r.forUser()
+	}
 	parent := object.AsParent(r.target)
 	stored, err := ledger.Load(ctx, res.Store, parent)
 	if err != nil {
@@ -50,12 +55,61 @@ func (res Resource) Passwords(ctx context.Context) (*Request, error) {
 		return nil, fmt.Errorf("a %s has no passwords of its own to rotate", res.Kind.Name)
 	}
 	r.Effect = effect(r.target, "passwords", names, "Pods that read one at start are rolled, and then the old ones stop working.")
+	replaced, kept := usersOf(now, next, names)
+	for _, user := range kept {
+		r.Effect += fmt.Sprintf("\n%s keeps its name and ID, so a pod cannot log in with it until that pod has rolled.", object.KeyOf(user))
+	}
 	r.carriedOut = func(ctx context.Context) (bool, error) {
-		return everySecret(ctx, res.Store, parent, names, func(l *ledger.Ledger, secret *corev1.Secret) bool {
+		done, err := everySecret(ctx, res.Store, parent, names, func(l *ledger.Ledger, secret *corev1.Secret) bool {
 			return l.Requests[r.annotation] == r.value && (secret == nil || credentials.Generation(secret) >= l.PasswordGeneration)
 		})
+		if !done || err != nil {
+			return false, err
+		}
+		return allGone(ctx, res.Store, replaced)
 	}
 	return r, nil
+}
+
+// usersOf returns the nested users of the Secrets: those that the next generation replaces, and those that it keeps.
+func usersOf(now, next *hooks.Output, secrets []string) (replaced, kept []*object.Object) {
+	for _, o := range now.Objects.Sorted() {
+		switch {
+		case !slices.Contains(secrets, credentials.PasswordSecret(o)):
+		case next.Objects[object.KeyOf(o)] == nil:
+			replaced = append(replaced, o)
+		default:
+			kept = append(kept, o)
+		}
+	}
+	return replaced, kept
+}
+
+// allGone tells that old passwords no longer work, as a user's finalizer holds it until its server has been told.
+func allGone(ctx context.Context, in store.Reader, users []*object.Object) (bool, error) {
+	for _, user := range users {
+		if found, err := in.Get(ctx, user.GetName(), user.DeepCopy()); found || err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// forUser fills in the request for a KeystoneUser.
+func (r *Request) forUser() error {
+	key := object.KeyOf(r.target)
+	if parent := object.ParentOf(r.target); parent != (object.Parent{}) {
+		return fmt.Errorf("%s rotates with its service: windlass rotate %s %s", key, parent.Plural, parent.Name)
+	}
+	if secret := credentials.PasswordSecret(r.target); secret != "" {
+		return fmt.Errorf("%s takes its password from Secret %s; change it there", key, secret)
+	}
+	r.Effect = effect(r.target, "passwords", []string{key.Name + "-idcreds-*"}, "The user keeps its ID. Its old password and its tokens stop working at once.")
+	r.carriedOut = func(ctx context.Context) (bool, error) {
+		user, err := get(ctx, r.store, r.target.GroupVersionKind(), key.Name)
+		return status.Of(user).PasswordRevision == r.value, err
+	}
+	return nil
 }
 
 // Keys is the request for a rotation of each key repository.

@@ -12,6 +12,7 @@ func statusProps() props {
 			"observedGeneration": generation("The metadata.generation that this status describes."),
 			"installedRelease":   text("The release that is fully installed. It differs from the target during an upgrade."),
 			"lastBackup":         backupProps(),
+			"passwordRevision":   text("Of a user: the value of the annotation that announced the password which its server now has."),
 			"warnings": {
 				Type:        "array",
 				Description: "What is doubtful in the spec but does not stop it, each with the path of its field.",

@@ -47,6 +47,8 @@ type Status struct {
 	Conditions         []Condition `json:"conditions,omitempty"`
 	// LastBackup is the last good one of a database, or the one that a resource has taken or restores.
 	LastBackup *backup.Summary `json:"lastBackup,omitempty"`
+	// PasswordRevision names the password that a user has on its server.
+	PasswordRevision string `json:"passwordRevision,omitempty"`
 }
 
 // Condition is Kubernetes' usual one, with the time of its last change of any kind.
@@ -101,7 +103,8 @@ type Report struct {
 	Installed string
 	Warnings  []string
 
-	LastBackup *backup.Summary
+	LastBackup       *backup.Summary
+	PasswordRevision string
 }
 
 // after returns the status that follows s.
@@ -109,6 +112,7 @@ func (s Status) after(report Report, generation int64, now time.Time) Status {
 	next := Status{
 		Phase: phaseOf(report.Outcome), ObservedGeneration: generation,
 		InstalledRelease: report.Installed, Warnings: report.Warnings, LastBackup: report.LastBackup,
+		PasswordRevision: report.PasswordRevision,
 	}
 	add := func(name string, holds bool, o outcome.Outcome) {
 		next.Conditions = append(next.Conditions, s.condition(name, holds, o, generation, now))

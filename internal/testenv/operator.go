@@ -27,6 +27,7 @@ type Operator struct {
 	Pipeline *pipeline.Pipeline
 	Options  operator.Options
 	Brokers  *Brokers
+	Keystone *Keystone
 
 	t      testing.TB
 	config *rest.Config
@@ -57,6 +58,8 @@ func newOperator(t testing.TB, c *Cluster, namespace string) *Operator {
 	o.Brokers = newBrokers()
 	o.Options.Probe = o.Brokers.probe(o.Options.Probe)
 	o.Options.DialAMQP = func(login.Access) amqpuser.Server { return o.Brokers }
+	o.Keystone = newKeystone(t, c.Client, namespace)
+	o.Options.DialKeystone = o.Keystone.Dial
 	t.Cleanup(o.KillOperator)
 	return o
 }

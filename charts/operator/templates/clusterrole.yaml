@@ -71,6 +71,12 @@ rules:
     verbs: [update, patch]
   {{- end }}
 
+  # Its UID tells this cluster's users and endpoints from others in a shared Keystone.
+  - apiGroups: [""]
+    resources: [namespaces]
+    resourceNames: [kube-system]
+    verbs: [get]
+
   # What it reads to name the cause of a wait or a failure, and how it reports that.
   - apiGroups: [""]
     resources: [nodes, persistentvolumeclaims, pods]

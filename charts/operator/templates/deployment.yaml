@@ -41,6 +41,7 @@ spec:
             - {{ print "--cluster-domain=" .Values.clusterDomain | quote }}
             - {{ print "--log-level=" .Values.logLevel | quote }}
             - {{ print "--settle-time=" .Values.settleTime | quote }}
+            - {{ print "--keystone-period=" .Values.keystonePeriod | quote }}
             {{- if .Values.webhook.enabled }}
             - --webhook-address=:9443
             - --webhook-name={{ .Release.Name }}

@@ -21,8 +21,8 @@ kind: common.#Kind & {group: "yaook.cloud", name: "ExternalKeystoneDeployment", 
 	projectName: *"admin" | common.#IdentityName
 	// Domain of the project.
 	projectDomainName: *"Default" | common.#IdentityName
-	// CA certificates, in PEM, that are trusted for it beside the system's.
-	caCertificates?: [...common.#Certificate]
+	// CA certificates, in PEM, that vouch for it. No others are trusted, so give even a public root.
+	caCertificates!: [...common.#Certificate]
 	// Region in whose part of the catalog services look for Keystone.
 	region: {
 		// Name of the region.

@@ -11,7 +11,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "KeystoneEndpoint", maxNameLen
 #Word: string & =~"^[A-Za-z0-9][-A-Za-z0-9_.]*$" & strings.MaxRunes(255) @hint("Use letters, digits, '-', '_' and '.'.")
 
 // Keystone uses a URL as a Python format, and drops an endpoint with any other '%' from its catalog.
-#URL: string & =~"^[a-z][-a-z0-9+.]*://[^\\s/?#@%$]+(/([^\\s%$]|%%|[%$]\\((tenant_id|project_id|user_id)\\)s)*)?$" @hint("Give a URL with no login in it. Its path may hold %(project_id)s, %(tenant_id)s or %(user_id)s; write any other '%' twice.")
+#URL: string & =~"^[a-z][-a-z0-9+.]*://[^\\s/?#@%$]+(/([^\\s%$]|%%|[%$]\\((tenant_id|project_id|user_id)\\)s)*)?$" & strings.MaxRunes(225) @hint("Give a URL of up to 225 characters with no login in it. Its path may hold %(project_id)s, %(tenant_id)s or %(user_id)s; write any other '%' twice.")
 
 // A service's entry in Keystone's catalog, for one region. Deleting it removes the endpoints, and the service once it
 // has no others.

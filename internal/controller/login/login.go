@@ -69,6 +69,9 @@ func (l Logic) Converge(ctx context.Context, frame *controller.Pass) (outcome.Ou
 	// A login that was made goes on working while the operator cannot check it.
 	unchanged := status.Of(p.Resource).ObservedGeneration == p.Resource.GetGeneration()
 	p.Report.Available = (result.IsDone() && err == nil) || (p.Report.Available && unchanged)
+	if result.IsDone() && err == nil {
+		p.Report.PasswordRevision = object.Annotation(p.Resource, object.PasswordRevisionAnnotation)
+	}
 	return result, err
 }
 
