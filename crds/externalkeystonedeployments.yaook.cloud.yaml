@@ -49,8 +49,8 @@ spec:
                 pattern: ^https://[^\s/?#@]+(/[^\s?#]*)?/v3/?$
                 type: string
               caCertificates:
-                description: CA certificates, in PEM, that are trusted for it beside
-                  the system's.
+                description: CA certificates, in PEM, that vouch for it. No others
+                  are trusted, so give even a public root.
                 items:
                   type: string
                 type: array
@@ -122,6 +122,7 @@ spec:
             - authURL
             - username
             - passwordRef
+            - caCertificates
             type: object
           status:
             description: What the operator has seen and done.
@@ -199,6 +200,10 @@ spec:
                 description: The metadata.generation that this status describes.
                 format: int64
                 type: integer
+              passwordRevision:
+                description: 'Of a user: the value of the annotation that announced
+                  the password which its server now has.'
+                type: string
               phase:
                 description: Where the resource stands, in one word. Updated means
                   that the spec is rolled out.

@@ -54,14 +54,17 @@ spec:
                 properties:
                   admin:
                     description: For administrators.
+                    maxLength: 225
                     pattern: ^[a-z][-a-z0-9+.]*://[^\s/?#@%$]+(/([^\s%$]|%%|[%$]\((tenant_id|project_id|user_id)\)s)*)?$
                     type: string
                   internal:
                     description: For other services.
+                    maxLength: 225
                     pattern: ^[a-z][-a-z0-9+.]*://[^\s/?#@%$]+(/([^\s%$]|%%|[%$]\((tenant_id|project_id|user_id)\)s)*)?$
                     type: string
                   public:
                     description: For users.
+                    maxLength: 225
                     pattern: ^[a-z][-a-z0-9+.]*://[^\s/?#@%$]+(/([^\s%$]|%%|[%$]\((tenant_id|project_id|user_id)\)s)*)?$
                     type: string
                 type: object
@@ -191,6 +194,10 @@ spec:
                 description: The metadata.generation that this status describes.
                 format: int64
                 type: integer
+              passwordRevision:
+                description: 'Of a user: the value of the annotation that announced
+                  the password which its server now has.'
+                type: string
               phase:
                 description: Where the resource stands, in one word. Updated means
                   that the spec is rolled out.

@@ -178,6 +178,10 @@ spec:
                 description: The metadata.generation that this status describes.
                 format: int64
                 type: integer
+              passwordRevision:
+                description: 'Of a user: the value of the annotation that announced
+                  the password which its server now has.'
+                type: string
               phase:
                 description: Where the resource stands, in one word. Updated means
                   that the spec is rolled out.

@@ -12,7 +12,7 @@ import (
 
 // flow returns a resource of one line.
 func flow(kind, metadata, spec string) string {
-	group := map[bool]string{true: "yaook.cloud", false: "infra.yaook.cloud"}[strings.HasSuffix(kind, "Deployment")]
+	group := map[bool]string{true: "yaook.cloud", false: "infra.yaook.cloud"}[strings.HasSuffix(kind, "Deployment") || strings.HasPrefix(kind, "Keystone")]
 	return "{apiVersion: " + group + "/v1, kind: " + kind + ", metadata: {" + metadata + "}, spec: {" + spec + "}}"
 }
 
@@ -23,6 +23,7 @@ func TestValidateMessages(t *testing.T) {
 	const (
 		least  = `targetRelease: "2025.1", api: {ingress: {fqdn: a.example.org}}`
 		login  = "user: app, passwordSecretKeyRef: {name: app}, serviceRef: {name: "
+		entry  = "keystoneRef: {name: keystone}, servicename: s, servicetype: t, endpoints: "
 		secret = "{apiVersion: v1, kind: Secret, metadata: {name: app}, "
 		reads  = least + ", keystoneSecrets: [{secretName: app, items: [{key: size, path: /DEFAULT/max_token_size}]}]"
 	)
@@ -82,6 +83,17 @@ func TestValidateMessages(t *testing.T) {
 			`6: spec.serviceRef.name: warning: the input has no MySQLService shraed. Did you mean "shared"?`,
 			`6: spec.passwordSecretKeyRef.key: warning: Secret app has no key password, so the operator will wait. Did you mean "pasword"?`,
 			"10: spec.user: the login belongs to MySQLUser b. Choose another name.",
+		}},
+		"identity": {stream(
+			service("name: keystone", least), flow("KeystoneUser", "name: a", "keystoneRef: {name: keystnoe}"),
+			flow("KeystoneEndpoint", "name: a", entry+`{public: "https://a/%(tenant_id)s"}`),
+			flow("KeystoneEndpoint", "name: b", entry+`{public: "https://b", admin: "https://b"}`),
+			flow("KeystoneEndpoint", "name: c", entry+`{internal: "https://c/%20"}`),
+		), 1, []string{
+			`4: spec.keystoneRef.name: warning: the input has no KeystoneDeployment keystnoe. Did you mean "keystone"?`,
+			"8: spec.endpoints.public: this endpoint belongs to KeystoneEndpoint a. Choose another region or service, or remove it from one of the two.",
+			`10: spec.endpoints.internal: "https://c/%20" is not valid here. Give a URL of up to 225 characters with no login in it. ` +
+				`Its path may hold %(project_id)s, %(tenant_id)s or %(user_id)s; write any other '%' twice.`,
 		}},
 		"a Secret that is not in the input": {stream(service("name: a", reads)), 0, nil},
 		"a Secret that is encrypted":        {stream(service("name: a", reads), secret+"stringData: {size: ENC}, sops: {}}"), 0, nil},

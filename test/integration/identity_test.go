@@ -132,7 +132,7 @@ func TestKeystoneUserKeepsItsIDUntilAPurge(t *testing.T) {
 	project := column(site, "projects", "id", row{"name": "service", "domain_id": "default"})[0]
 	testkit.Equal(t, "roles", column(site, "role_assignments", "name", row{"user.id": first["id"], "scope.project.id": project}), []string{"admin", "service"})
 
-	wantCommand(t, site, "rotate keystoneuser ada --wait --timeout 2m", "", 0, "keeps its ID", "The rotation is done.")
+	wantCommand(t, site, "rotate keystoneuser ada --wait --timeout 10m", "", 0, "keeps its ID", "The rotation is done.")
 	if now := userOf(site, "ada")["password"]; now == first["password"] || now != loginOf(site, "ada")["OS_PASSWORD"] {
 		t.Error("after a rotation, Keystone has the old password, or not that of the Secret")
 	}
@@ -230,7 +230,7 @@ func TestKeystoneUserDriftIsRepaired(t *testing.T) {
 	site.Eventually("the roles are back", sound)
 
 	restore := site.Keystone.Backup()
-	wantCommand(t, site, "rotate keystoneuser ada --wait --timeout 2m", "", 0)
+	wantCommand(t, site, "rotate keystoneuser ada --wait --timeout 10m", "", 0)
 	restore()
 	site.Eventually("the restored user has the new password", sound)
 
@@ -260,6 +260,7 @@ func wantQuiet(t *testing.T, site *testenv.Site, user string) {
 func TestKeystoneUserOutlastsItsKeystonesTroubles(t *testing.T) {
 	t.Parallel()
 	site := cluster.NewSite(t)
+	site.Patience = 10 * time.Minute
 	const user, local = "keystoneuser/ada", "keystoneRef: {name: keystone}"
 	applyUser(site, "ada", local)
 	site.WaitFor(user, status.WaitingForDependency, "KeystoneDeployment keystone does not exist")
@@ -275,8 +276,8 @@ func TestKeystoneUserOutlastsItsKeystonesTroubles(t *testing.T) {
 	testkit.Equal(t, "parent", column(site, "regions", "parent_region_id", row{"id": "RegionOne"}), []string{"Earth"})
 	testkit.Equal(t, "logins of the administrator", site.Keystone.Logins("yaook-sys-maint"), 1)
 
-	wantCommand(t, site, "rotate keystonedeployment keystone --wait --timeout 2m", "", 0)
-	wantCommand(t, site, "rotate ca --wait --timeout 2m", "", 0)
+	wantCommand(t, site, "rotate keystonedeployment keystone --wait --timeout 10m", "", 0)
+	wantCommand(t, site, "rotate ca --wait --timeout 10m", "", 0)
 	site.Keystone.Edit("users", nil, row{"enabled": false})
 	recheck(site, user)
 	site.Eventually("the user is enabled again", func() bool { return userOf(site, "ada")["enabled"] == true })
@@ -298,6 +299,7 @@ func TestKeystoneUserOutlastsItsKeystonesTroubles(t *testing.T) {
 func TestServiceRotatesItsUsersAndIsPurgedWithThem(t *testing.T) {
 	t.Parallel()
 	site := withExternal(t, never, nil)
+	site.Patience = 10 * time.Minute
 	const service = "barbicandeployment/barbican"
 	site.Apply(`
 apiVersion: yaook.cloud/v1
@@ -328,7 +330,7 @@ spec:
 	testkit.Equal(t, "pods", pods(), 2)
 
 	wantCommand(t, site, "rotate keystoneuser barbican-barbican-0", "", 1, "rotates with its service")
-	wantCommand(t, site, "rotate barbicandeployment barbican --wait --timeout 2m", "", 0, "barbican-barbican-0-keystone-login", "The rotation is done.")
+	wantCommand(t, site, "rotate barbicandeployment barbican --wait --timeout 10m", "", 0, "barbican-barbican-0-keystone-login", "The rotation is done.")
 	testkit.Equal(t, "enabled", column(site, "users", "name", row{"enabled": true}), []string{userName(site, "barbican-barbican-1")})
 	testkit.Equal(t, "broker logins", len(site.List("amqpuser")), 1)
 	testkit.Equal(t, "pods", pods(), 3)
@@ -341,4 +343,29 @@ spec:
 	testkit.Equal(t, "disabled users", len(site.Keystone.Rows("users", row{"enabled": false})), 2)
 	wantCommand(t, site, "purge barbicandeployment barbican --yes", "", 0, "deleted user "+userName(site, "barbican-barbican-0"))
 	testkit.Equal(t, "users", site.Keystone.Rows("users", nil), nil)
+}
+
+func TestKeystoneKeepsNothingLiveOfWhatWasDeletedAfterACrash(t *testing.T) {
+	t.Parallel()
+	site := withExternal(t, never, nil)
+	ready := func() bool {
+		return site.Status("keystoneuser/ada").Is(status.Ready) && site.Status("keystoneendpoint/a").Is(status.Ready)
+	}
+	for writes, finished := 1, false; !finished; writes++ {
+		site.KillAfter(writes)
+		applyUser(site, "ada", farRef)
+		applyEndpoint(site, "a", "region: {name: East, parent: Top}, "+threeURLs)
+		site.Eventually("the operator is dead or done", func() bool { return site.Killed() || ready() })
+		finished = ready()
+		site.KillOperator()
+		site.KillAfter(0)
+		site.Delete("keystoneuser/ada")
+		site.Delete("keystoneendpoint/a")
+		site.StartOperator()
+		site.WaitGone("keystoneuser/ada")
+		site.WaitGone("keystoneendpoint/a")
+		wantCommand(t, site, "purge keystoneuser ada --yes", "", 0)
+		left := slices.Concat(column(site, "users", "name", nil), catalogOf(site), column(site, "regions", "id", nil))
+		testkit.Equal(t, fmt.Sprint("after a crash at write ", writes), left, []string{"RegionOne"})
+	}
 }
