@@ -2,6 +2,7 @@ package integration
 
 import (
 	"fmt"
+	"reflect"
 	"testing"
 
 	"github.com/windlass-operator/windlass/internal/rabbitmq/broker"
@@ -48,7 +49,7 @@ func TestAMQPUserFollowsItsSpec(t *testing.T) {
 	}
 	has := func(user string, want broker.Login) {
 		t.Helper()
-		site.Eventually(fmt.Sprintf("the login of %s is %v", user, want), func() bool { return site.Brokers.Login(user) == want })
+		site.Eventually(fmt.Sprintf("the login of %s is %v", user, want), func() bool { return reflect.DeepEqual(site.Brokers.Login(user), want) })
 	}
 
 	site.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: one}}`)

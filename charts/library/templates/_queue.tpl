@@ -37,6 +37,9 @@ spec:
   serverRef: {name: {{ quote .server }}}
   virtualHost: {{ quote .login.virtualHost }}
   passwordSecretKeyRef: {{ toJson .login.password.secretKeyRef }}
+  {{- with index .root.Chart.Annotations "windlass.dev/expiring-queues" }}
+  expiringQueues: {{ toJson (splitList "," .) }}
+  {{- end }}
 {{- end }}
 
 {{/* How the service reaches its queues, as input for its config.cue. Takes the root. */}}

@@ -33,8 +33,9 @@ func DialRabbitMQ(access login.Access) Server {
 }
 
 type spec struct {
-	User        string `json:"user"`
-	VirtualHost string `json:"virtualHost"`
+	User           string   `json:"user"`
+	VirtualHost    string   `json:"virtualHost"`
+	ExpiringQueues []string `json:"expiringQueues"`
 }
 
 // Ensure implements login.Driver.
@@ -44,7 +45,9 @@ func (dial Dialer) Ensure(ctx context.Context, access login.Access, fields *obje
 		return nil, err
 	}
 	server := dial(access)
-	err = server.EnsureLogin(ctx, broker.Login{User: wanted.User, Password: password, VirtualHost: wanted.VirtualHost})
+	err = server.EnsureLogin(ctx, broker.Login{
+		User: wanted.User, Password: password, VirtualHost: wanted.VirtualHost, ExpiringQueues: wanted.ExpiringQueues,
+	})
 	return nil, errors.Join(err, server.Close())
 }
 

@@ -61,6 +61,8 @@ func TestALoginMovesAndGoesWithoutItsData(t *testing.T) {
 		switch request {
 		case "GET users/ada/permissions":
 			_, _ = io.WriteString(w, `[{"vhost": "/"}]`)
+		case "GET operator-policies":
+			_, _ = io.WriteString(w, `[]`)
 		case "GET vhosts/shop", "DELETE users/ada":
 			w.WriteHeader(http.StatusNotFound)
 		}

@@ -112,6 +112,8 @@ func (c *Client) get(ctx context.Context, path string, into any) error {
 // Login is a user with every right in one virtual host.
 type Login struct {
 	User, Password, VirtualHost string
+	// ExpiringQueues are topics whose queues TOPIC.* go when nothing uses them.
+	ExpiringQueues []string
 }
 
 // EnsureLogin makes the virtual host if need be, and the user, who loses any right in other virtual hosts.
@@ -137,7 +139,7 @@ func (c *Client) EnsureLogin(ctx context.Context, login Login) error {
 			err = errors.Join(err, c.do(ctx, http.MethodDelete, "permissions/"+url.PathEscape(other.Vhost)+"/"+user, nil, nil))
 		}
 	}
-	return errors.Join(err, c.grant(ctx, login.User, login.VirtualHost))
+	return errors.Join(err, c.grant(ctx, login.User, login.VirtualHost), c.setExpiry(ctx, login))
 }
 
 // EnsureAdministrator sets the administrator's password.
@@ -177,8 +179,8 @@ func NewUser(name, password, tags string) User {
 
 // DropLogin deletes a user and ends its connections. Its virtual host and its queues stay.
 func (c *Client) DropLogin(ctx context.Context, user string) error {
-	if err := c.do(ctx, http.MethodDelete, "users/"+url.PathEscape(user), nil, nil); !Answered(err, http.StatusNotFound) {
+	if err := c.do(ctx, http.MethodDelete, "users/"+url.PathEscape(user), nil, nil); err != nil && !Answered(err, http.StatusNotFound) {
 		return err
 	}
-	return nil
+	return c.setExpiry(ctx, Login{User: user})
 }
