@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	backup "github.com/windlass-operator/windlass/internal/backup/job"
 	"github.com/windlass-operator/windlass/internal/pod"
@@ -19,7 +20,8 @@ import (
 const usage = `usage: windlass-pod install PATH
        windlass-pod run [--warning-code N] [--warning-lines REGEXP] [--again-code N] [--most-runs N] -- COMMAND...
        windlass-pod reload (--socket PATH | --memcached ADDRESS) FOLDER
-       windlass-pod tunnel --certificate FOLDER --trust FILE --routes LOCAL=REMOTE,... -- COMMAND...
+       windlass-pod tunnel --certificate FOLDER --trust FILE --routes LOCAL=REMOTE,... [--dns] -- COMMAND...
+       windlass-pod alone --lock NAME --host HOST --user USER --trust FILE -- COMMAND...
        windlass-pod drain PORT...
        windlass-pod connected PORT...
        windlass-pod backup [--host HOST]
@@ -71,8 +73,18 @@ func run(ctx context.Context, args []string) error {
 		flags.StringVar(&tunnel.Certificate, "certificate", "", "folder with the client's certificate")
 		flags.StringVar(&tunnel.Trust, "trust", "", "file with the CAs")
 		flags.Func("routes", "LOCAL=REMOTE,...", func(routes string) error { tunnel.Routes = strings.Split(routes, ","); return nil })
+		flags.BoolVar(&tunnel.DNS, "dns", false, "take DNS queries over UDP too")
 		if parse(1) {
 			return tunnel.Run(ctx, flags.Args())
+		}
+	case "alone":
+		lock := &pod.DatabaseLock{Password: os.Getenv("MYSQL_PWD")}
+		flags.StringVar(&lock.Name, "lock", "", "name of the lock")
+		flags.StringVar(&lock.Host, "host", "", "the database's frontend")
+		flags.StringVar(&lock.User, "user", "", "the login, whose password is in MYSQL_PWD")
+		flags.StringVar(&lock.Trust, "trust", "", "file with the CAs")
+		if parse(1) {
+			return pod.Alone{Await: lock.Await, Interval: 2 * time.Second}.Run(ctx, flags.Args())
 		}
 	case "backup":
 		host := flags.String("host", "", "the database's frontend")

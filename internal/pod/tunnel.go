@@ -18,6 +18,8 @@ import (
 type Tunnel struct {
 	// Routes are LOCAL=REMOTE, both as HOST:PORT.
 	Routes []string
+	// DNS makes each route take DNS queries over UDP too.
+	DNS bool
 	// Certificate is a folder with the client's certificate, and Trust a file with CAs. Both are read for each connection.
 	Certificate, Trust string
 }
@@ -32,6 +34,14 @@ func (t Tunnel) Run(ctx context.Context, command []string) error {
 		}
 		defer func() { _ = listener.Close() }()
 		go t.serve(listener, remote)
+		if t.DNS {
+			datagrams, err := net.ListenPacket("udp", local)
+			if err != nil {
+				return err
+			}
+			defer func() { _ = datagrams.Close() }()
+			go t.serveDNS(datagrams, remote)
+		}
 	}
 	process := child(ctx, command...)
 	process.Stdout, process.Stderr = os.Stdout, os.Stderr
@@ -59,19 +69,23 @@ func (t Tunnel) serve(listener net.Listener, remote string) {
 	}
 }
 
-func (t Tunnel) forward(client net.Conn, remote string) error {
-	defer func() { _ = client.Close() }()
+func (t Tunnel) dial(remote string) (net.Conn, error) {
 	certificate, err := tls.LoadX509KeyPair(filepath.Join(t.Certificate, "tls.crt"), filepath.Join(t.Certificate, "tls.key"))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	bundle, err := os.ReadFile(t.Trust)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	config := &tls.Config{Certificates: []tls.Certificate{certificate}, RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12}
 	config.RootCAs.AppendCertsFromPEM(bundle)
-	server, err := tls.DialWithDialer(&net.Dialer{Timeout: 3 * time.Second}, "tcp", remote, config)
+	return tls.DialWithDialer(&net.Dialer{Timeout: 3 * time.Second}, "tcp", remote, config)
+}
+
+func (t Tunnel) forward(client net.Conn, remote string) error {
+	defer func() { _ = client.Close() }()
+	server, err := t.dial(remote)
 	if err != nil {
 		return err
 	}
