@@ -43,6 +43,27 @@ import (
 	}]
 }
 
+// The settings of a #ServiceDatabase, which are those of a server only if that is the service's own.
+#ServerRules: R={
+	database!: _
+	at!: [...string]
+
+	let shared = database.serviceRef != _|_
+
+	findings: [
+		if shared for name, value in database if name != "serviceRef" && name != "timeoutClient"
+		if [if #Database[name] != _|_ {json.Marshal(#Database[name])}, ""][0] != json.Marshal(value)
+		if name != "proxy" || len(value) != 2 || value.replicas != #Database.proxy.replicas {
+			severity: "warning"
+			path: [for part in at {part}, name]
+			cause:  "has no effect with serviceRef"
+			remedy: "Set it on the MySQLService \(database.serviceRef.name)."
+		},
+		if !shared for f in (#QuorumRule & {replicas: database.replicas, at: [for part in R.at {part}, "replicas"]}).findings {f},
+		if !shared for f in (#BackupRules & {database: R.database, at: R.at}).findings {f},
+	]
+}
+
 // What a service's config must respect of its database.
 #DatabaseRules: {
 	api!:      _
@@ -63,16 +84,7 @@ import (
 	let block = database
 
 	findings: [
-		if shared for name, value in database if name != "serviceRef" && name != "timeoutClient"
-		if [if #Database[name] != _|_ {json.Marshal(#Database[name])}, ""][0] != json.Marshal(value)
-		if name != "proxy" || len(value) != 2 || value.replicas != #Database.proxy.replicas {
-			severity: "warning"
-			path: ["spec", "database", name]
-			cause:  "has no effect with serviceRef"
-			remedy: "Set it on the MySQLService \(database.serviceRef.name)."
-		},
-		if !shared for f in (#QuorumRule & {replicas: database.replicas, at: ["spec", "database", "replicas"]}).findings {f},
-		if !shared for f in (#BackupRules & {database: block, at: ["spec", "database"]}).findings {f},
+		for f in (#ServerRules & {database: block, at: ["spec", "database"]}).findings {f},
 		if !shared && needed > limit {
 			severity: "warning"
 			path: ["spec", "api", "replicas"]

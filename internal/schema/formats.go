@@ -22,6 +22,8 @@ type format struct {
 
 var formats = map[string]format{
 	"hostname":     formatOf(String, checkHostname),
+	"ip":           formatOf(String, checkIP),
+	"cidrs":        formatOf(String, checkCIDRs),
 	"cron":         formatOf(String, checkCron),
 	"pem":          formatOf(String, checkPEM),
 	"relativePath": formatOf(String, checkRelativePath),
@@ -61,6 +63,22 @@ func checkHostname(path finding.Path, name string) finding.List {
 	tooLong := func(label string) bool { return len(label) > validation.DNS1123LabelMaxLength }
 	if len(validation.IsDNS1123Subdomain(name)) > 0 || slices.ContainsFunc(strings.Split(name, "."), tooLong) {
 		return refuse(path, show(name)+" is not a host name", remedy)
+	}
+	return nil
+}
+
+func checkIP(path finding.Path, text string) finding.List {
+	if address, err := netip.ParseAddr(text); err != nil || address.Zone() != "" {
+		return refuse(path, show(text)+" is not an IP address", "Give one such as 192.0.2.53 or 2001:db8::53.")
+	}
+	return nil
+}
+
+func checkCIDRs(path finding.Path, text string) finding.List {
+	for network := range strings.SplitSeq(text, ",") {
+		if _, err := netip.ParsePrefix(strings.Trim(network, " ")); err != nil {
+			return refuse(path, show(network)+" is not a network", "Give one such as 10.244.0.0/16, or several with commas between them.")
+		}
 	}
 	return nil
 }

@@ -58,6 +58,7 @@ var samples = map[string]string{
 	"policy":       `{admin_required: "role:TEXT"}`,
 	"sources":      "[{configMap: {name: other}}]",
 	"endpoint":     "https://other.example.org", "warmKeepMax": `"7"`, "recipient": "age1" + strings.Repeat("q", 58),
+	"ip": "192.0.2.7", "cidrs": "192.0.2.0/24", "nsRecords": "[{hostname: other.example.org.}]",
 	"requests": "{cpu: 7}", "limits": "{cpu: 7}",
 }
 

@@ -5,7 +5,7 @@
 
 {{/* The MySQLService that holds the service's schema: its own, or the one that the spec names. */}}
 {{- define "library.databaseService" -}}
-{{ (.Values.database.serviceRef).name | default (include "library.dependencyName" .) }}
+{{ ((.database | default .Values.database).serviceRef).name | default (include "library.dependencyName" .) }}
 {{- end }}
 
 {{/*
@@ -16,16 +16,18 @@ the pods roll, and the old one is pruned after them. Takes the root.
 {{- $name := include "library.dependencyName" . }}
 {{- $service := include "library.databaseService" . }}
 {{- $login := include "library.databaseInput" . | fromYaml }}
-{{- if not .Values.database.serviceRef }}
+{{- $block := .database | default .Values.database }}
+{{- $field := .field | default "spec.database" }}
+{{- if not $block.serviceRef }}
 apiVersion: infra.yaook.cloud/v1
 kind: MySQLService
-{{ include "library.metadata" (dict "root" . "name" $name "component" "db" "asks" (dict "spec-path" "spec.database")) }}
+{{ include "library.metadata" (dict "root" . "name" $name "component" (print (.prefix | default "") "db") "asks" (dict "spec-path" $field)) }}
 spec:
   database: {{ $login.name }}
   {{- with .Values.issuerRef }}
   frontendIssuerRef: {{ toJson . }}
   {{- end }}
-  {{- merge (pick .Values.AsMap "images" "imagePullSecrets") .Values.database | toYaml | nindent 2 }}
+  {{- merge (pick .Values.AsMap "images" "imagePullSecrets") $block | toYaml | nindent 2 }}
 ---
 {{- end }}
 {{ include "library.secret" (dict "root" . "name" $login.password.secretKeyRef.name "component" "db_password"
@@ -35,7 +37,8 @@ apiVersion: infra.yaook.cloud/v1
 kind: MySQLUser
 {{ include "library.metadata" (dict "root" . "component" "db_user"
      "name" (printf "%s-%s" $name (include "library.passwordGeneration" .))
-     "asks" (dict "data-at" (printf "schema %s of MySQLService %s" $login.name $service) "data-field" "spec.database.serviceRef")) }}
+     "asks" (dict "data-at" (printf "schema %s of MySQLService %s" $login.name $service) "data-field" (print $field ".serviceRef")
+       "unversioned" (hasKey . "database"))) }}
 spec:
   user: {{ $login.user }}
   serviceRef: {name: {{ quote $service }}}
@@ -55,5 +58,14 @@ name: {{ $schema }}
 user: {{ $schema }}_{{ $generation }}
 password:
   secretKeyRef: {name: {{ $name }}-login-{{ $generation }}, key: password}
-timeoutClient: {{ .Values.database.timeoutClient | int }}
+timeoutClient: {{ (.database | default .Values.database).timeoutClient | int }}
+{{- end }}
+
+{{/*
+Renders library.database, databaseInput, databaseService or upgradeBackup for a further database, whose schema does not
+follow the service's release. Takes root, name (a block of the spec that has the field database) and template.
+*/}}
+{{- define "library.secondDatabase" -}}
+{{ include .template (dict "Values" .root.Values "Release" .root.Release "Chart" (dict "Name" .name "Annotations" .root.Chart.Annotations)
+     "database" (get .root.Values .name).database "field" (printf "spec.%s.database" .name) "prefix" (print .name "_")) }}
 {{- end }}

@@ -17,13 +17,13 @@ region: {configMapKeyRef: {name: {{ $config }}, key: OS_REGION_NAME}}
 {{/*
 A KeystoneUser and its password. Takes root. As with library.database, each password generation is a user of its own.
 
-With role, such as "trustee", it is a further user that keeps its ID and gets each new password in place. spec adds
-fields to the KeystoneUser.
+With role, such as "trustee", it is a further user that keeps its ID and gets each new password in place, unless it is
+replaceable. spec adds fields to the KeystoneUser.
 */}}
 {{- define "library.keystoneUser" -}}
 {{- $secret := (include "library.loginInput" . | fromYaml).password.secretKeyRef }}
 {{- $asks := dict "password" "password" "disposable" true }}
-{{- if .role }}{{ $asks = dict "password" "password" "generation" (include "library.passwordGeneration" .root) }}{{ end -}}
+{{- if and .role (not .replaceable) }}{{ $asks = dict "password" "password" "generation" (include "library.passwordGeneration" .root) }}{{ end -}}
 {{ include "library.secret" (dict "root" .root "name" $secret.name "component" "keystone_password" "asks" $asks) }}
 ---
 apiVersion: yaook.cloud/v1
@@ -35,9 +35,10 @@ spec:
 
 {{- define "library.keystoneUserName" -}}
 {{ include "library.dependencyName" .root }}-{{ .role | default (include "library.passwordGeneration" .root) }}
+{{- if .replaceable }}-{{ include "library.passwordGeneration" .root }}{{ end }}
 {{- end }}
 
-{{/* That user's login, as input for a config.cue. Takes root, and optionally role. */}}
+{{/* That user's login, as input for a config.cue. Takes the same arguments. */}}
 {{- define "library.loginInput" -}}
 {{- $name := include "library.keystoneUserName" . -}}
 user: {{ $name }}.{{ .root.Release.Namespace }}.{{ include "library.clusterDomain" .root }}

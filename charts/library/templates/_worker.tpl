@@ -4,6 +4,7 @@ Pods beside the API, and their budget.
 Takes root, name, component, keys, settings (a #Worker block of the spec), command and process (see library.job).
 Optionally: wave (35), container (the name), cpu, memory, grace (seconds to stop in), asks, ports, env, mounts and
 volumes; stateful, for pods whose host names outlast them; and probe, in place of the test for a connection to the broker.
+sidecars is a YAML list of containers, and drain a port of theirs: the main container runs for as long as that serves.
 */}}
 {{- define "library.worker" -}}
 {{- $w := merge (dict) . (dict "wave" 35 "container" .name "cpu" "50m" "memory" "192Mi" "grace" 90) }}
@@ -44,10 +45,14 @@ spec:
           {{- /* No liveness probe: a restart does not bring back a broker, and a process that fails exits. */}}
           startupProbe: {{ merge (dict "periodSeconds" 3 "timeoutSeconds" 10 "failureThreshold" 400) $probe | toJson }}
           readinessProbe: {{ merge (dict "periodSeconds" 20 "timeoutSeconds" 10) $probe | toJson }}
+          {{- with .drain }}
+          lifecycle: {preStop: {exec: {command: [/windlass/windlass-pod, drain, {{ quote . }}]}}}
+          {{- end }}
           volumeMounts:
             {{- .process.mounts | nindent 12 }}
             {{- with .mounts }}{{ nindent 12 . }}{{ end }}
             {{- include "library.mounts" .settings | nindent 12 }}
+        {{- with .sidecars }}{{ nindent 8 . }}{{ end }}
       volumes:
         {{- .process.volumes | nindent 8 }}
         {{- with .volumes }}{{ nindent 8 . }}{{ end }}

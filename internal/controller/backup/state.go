@@ -28,7 +28,12 @@ type tenant struct {
 	Schema   string          `json:"schema"`
 	Ledger   *ledger.Ledger  `json:"ledger"`
 	Secrets  []corev1.Secret `json:"secrets"`
+	// Unversioned says that the schema tells nothing of the resource's release, which another of its schemas holds.
+	Unversioned bool `json:"unversioned,omitempty"`
 }
+
+// unversionedAnnotation is what a chart writes on the login of such a schema.
+const unversionedAnnotation = "windlass.dev/unversioned"
 
 // tenants finds them by the logins that their charts have made. Their Secrets are not read yet.
 func tenants(ctx context.Context, from store.Reader, service *object.Object) ([]tenant, error) {
@@ -43,7 +48,7 @@ func tenants(ctx context.Context, from store.Reader, service *object.Object) ([]
 		if err != nil {
 			return nil, err
 		}
-		t.Ledger = stored.Ledger
+		t.Ledger, t.Unversioned = stored.Ledger, object.Annotation(user, unversionedAnnotation) != ""
 		found = append(found, t)
 	}
 	slices.SortFunc(found, func(a, b tenant) int { return cmp.Compare(a.Resource.String()+a.Schema, b.Resource.String()+b.Schema) })
@@ -76,7 +81,7 @@ func (t tenant) renamed(to object.Parent) tenant {
 		return old
 	}
 	record := *t.Ledger
-	next := tenant{Resource: to, Schema: t.Schema, Ledger: &record}
+	next := tenant{Resource: to, Schema: t.Schema, Ledger: &record, Unversioned: t.Unversioned}
 	record.Irreplaceable = nil
 	for _, old := range t.Ledger.Irreplaceable {
 		record.Irreplaceable = append(record.Irreplaceable, name(old))

@@ -147,7 +147,7 @@ func (p *restore) writeTenants(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if t.Ledger != nil {
+		if t.Ledger != nil && !t.Unversioned {
 			stored.Installed, stored.Committed, stored.Irreplaceable = t.Ledger.Installed, "", t.Ledger.Irreplaceable
 		}
 		stored.ForgetWork()
