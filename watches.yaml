@@ -19,3 +19,11 @@
   version: v1
   kind: BarbicanDeployment
   chart: charts/barbican
+- group: yaook.cloud
+  version: v1
+  kind: HeatDeployment
+  chart: charts/heat
+- group: yaook.cloud
+  version: v1
+  kind: DesignateDeployment
+  chart: charts/designate

@@ -9,6 +9,8 @@ infra.yaook.cloud:
 - mysqlusers
 yaook.cloud:
 - barbicandeployments
+- designatedeployments
+- heatdeployments
 - keystonedeployments
 - externalkeystonedeployments
 - keystoneendpoints

@@ -1,0 +1,109 @@
+package designate
+
+import (
+	"encoding/json"
+
+	"github.com/windlass-operator/windlass/helm_builder/common/oslo"
+)
+
+input: oslo.Input & {
+	deletionDays!: int
+	nsRecords!: [...{hostname!: string, priority: *1 | int}]
+	powerdns!: {database!: oslo.#DatabaseInput, apiKey!: string, notifyFrom!: string, dnsHost!: string, apiHost!: string}
+}
+
+secretInputs: oslo.SecretInputs & {
+	"powerdns.database.password": oslo.PlainPassword
+	"powerdns.apiKey":            oslo.PlainPassword
+}
+
+// PowerDNS stores each zone's primary, and only as an address. This one is the same in every cluster: in mdns's pod it
+// is mdns, and in PowerDNS's pod a tunnel to there.
+let primary = {host: "127.0.0.1", port: 5354}
+let connection = (oslo.Database & {from: input.database}).owned.connection
+let pdns = input.powerdns
+
+files: "designate.conf": (oslo.Service & {name: "designate", from: input}).file & {
+	// Designate takes the other options of its pool of connections from the section database.
+	owned: {
+		"storage:sqlalchemy": "connection": connection
+		"service:mdns": listen: ["\(primary.host):\(primary.port)"]
+	}
+	defaults: {
+		"service:mdns": tcp_recv_timeout:           5
+		"producer_task:zone_purge": time_threshold: input.deletionDays * 86400
+		// With no driver for notifications, the events would be dropped. So they go to the log.
+		audit_middleware_notifications: use_oslo_messaging: false
+	}
+}
+
+// For central alone, which locks each zone while it writes. The producer would fail on a back end that has no groups.
+files: "locks.conf": text: """
+	[coordination]
+	backend_url = mysql://\(input.database.user):\(input.database.password)@\(input.database.host):3306/\(input.database.name)?ssl_ca=\(oslo.Trust)&ssl_check_hostname=true
+
+	"""
+
+files: "pools.yaml": text: json.Indent(json.Marshal([{
+	name:        "default"
+	description: "PowerDNS, run by windlass"
+	ns_records:  input.nsRecords
+	nameservers: [{host: pdns.dnsHost, port: 53}]
+	targets: [{
+		type:        "pdns4"
+		description: "PowerDNS"
+		masters: [primary]
+		options: {host: pdns.dnsHost, port: "53", api_endpoint: "https://\(pdns.apiHost):8081", api_token: pdns.apiKey, api_ca_cert: oslo.Trust}
+	}]
+}]), "", "  ") + "\n"
+
+files: "pdns.conf": text: """
+	launch=gmysql
+	gmysql-host=\(pdns.database.host)
+	gmysql-dbname=\(pdns.database.name)
+	gmysql-user=\(pdns.database.user)
+	gmysql-password=\(pdns.database.password)
+	# Locks the zone's row, so that two replicas that transfer it at once do not both insert its records.
+	gmysql-delete-zone-query=delete from records where domain_id=(select id from domains where id=? for update)
+
+	local-port=5353
+	query-local-address=\(primary.host)
+	secondary=yes
+	allow-notify-from=\(pdns.notifyFrom)
+	trusted-notification-proxy=\(pdns.notifyFrom)
+	xfr-cycle-interval=15
+	# After a restore, Designate's serial may be the lower one.
+	axfr-lower-serial=yes
+	disable-axfr=yes
+
+	# A replica learns of the others' writes from the database alone.
+	zone-cache-refresh-interval=0
+	cache-ttl=4
+	query-cache-ttl=4
+	negquery-cache-ttl=4
+
+	api=yes
+	api-key=\(pdns.apiKey)
+	webserver-address=127.0.0.1
+	webserver-port=8080
+
+	socket-dir=/tmp
+	disable-syslog=yes
+	version-string=anonymous
+	security-poll-suffix=
+
+	"""
+
+// PowerDNS has no options for TLS to its database, but its client library reads this file. So does the schema's Job.
+files: "my.cnf": text: """
+	[client]
+	ssl-ca=\(oslo.Trust)
+	ssl-verify-server-cert
+
+	[mariadb-client]
+	host=\(pdns.database.host)
+	database=\(pdns.database.name)
+	user=\(pdns.database.user)
+	password=\(pdns.database.password)
+
+	"""
