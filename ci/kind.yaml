@@ -1,6 +1,8 @@
-# ci/cluster appends a worker for each node beyond the first, so "nodes" stays last.
+# ci/cluster sets ipFamily and appends a worker for each node beyond the first, so "nodes" stays last.
 kind: Cluster
 apiVersion: kind.x-k8s.io/v1alpha4
+networking:
+  ipFamily: ipv4
 kubeadmConfigPatches:
   # Some distributions enable this plugin, and it asks more of the operator's RBAC.
   - |

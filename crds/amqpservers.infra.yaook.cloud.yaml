@@ -65,9 +65,9 @@ spec:
                 - name
                 type: object
               enableExporter:
-                default: false
+                default: true
                 description: Serve Prometheus metrics over TLS, on each pod's port
-                  15691.
+                  15691, and make a monitor for them.
                 type: boolean
               enabledPlugins:
                 description: Plugins to run beside rabbitmq_management, joined by
@@ -317,6 +317,17 @@ spec:
                     maximum: 2147483647
                     minimum: 1
                     type: integer
+                type: object
+              serviceMonitor:
+                description: Settings for the ServiceMonitors, which are made where
+                  the cluster has the Prometheus operator's CRD.
+                properties:
+                  additionalLabels:
+                    additionalProperties:
+                      type: string
+                    description: Labels for the monitors, those of nested servers
+                      included, by which a Prometheus can select them.
+                    type: object
                 type: object
               storageClassName:
                 description: StorageClass of the volumes. The cluster's default when

@@ -44,6 +44,15 @@ spec:
           spec:
             description: What should run.
             properties:
+              expiringQueues:
+                description: Topics whose queues TOPIC.* are deleted, with their messages,
+                  after 30 minutes with no consumer. For services that name a durable
+                  queue after each pod or process.
+                items:
+                  maxLength: 100
+                  pattern: ^[A-Za-z0-9_][-A-Za-z0-9_.]*$
+                  type: string
+                type: array
               passwordSecretKeyRef:
                 description: Where the password is. You make the Secret, and a changed
                   value is picked up.

@@ -200,12 +200,12 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
-                        description: Annotations for the Ingress.
+                        description: Annotations for the Ingress or the HTTPRoute.
                         type: object
                       createIngress:
                         default: true
-                        description: Make an Ingress. Turn it off to route to the
-                          Service yourself.
+                        description: Make an Ingress or an HTTPRoute. Turn it off
+                          to route to the Service yourself.
                         type: boolean
                       externalCertificateSecretRef:
                         description: TLS Secret to serve for this host, in place of
@@ -222,6 +222,31 @@ spec:
                       fqdn:
                         description: Host name in the URL and in the certificate.
                         type: string
+                      gateways:
+                        description: Gateways to attach an HTTPRoute to, in place
+                          of an Ingress.
+                        items:
+                          properties:
+                            name:
+                              description: Name of the Gateway.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            namespace:
+                              description: Its namespace. The resource's when left
+                                out.
+                              pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                              type: string
+                            sectionName:
+                              description: Name of its listener. Every listener that
+                                admits the route when left out, plain HTTP ones too.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
                       ingressClassName:
                         default: nginx
                         description: Class of the Ingress.
@@ -247,12 +272,12 @@ spec:
                           annotations:
                             additionalProperties:
                               type: string
-                            description: Annotations for the Ingress.
+                            description: Annotations for the Ingress or the HTTPRoute.
                             type: object
                           createIngress:
                             default: true
-                            description: Make an Ingress. Turn it off to route to
-                              the Service yourself.
+                            description: Make an Ingress or an HTTPRoute. Turn it
+                              off to route to the Service yourself.
                             type: boolean
                           externalCertificateSecretRef:
                             description: TLS Secret to serve for this host, in place
@@ -269,6 +294,32 @@ spec:
                           fqdn:
                             description: Host name in the URL and in the certificate.
                             type: string
+                          gateways:
+                            description: Gateways to attach an HTTPRoute to, in place
+                              of an Ingress.
+                            items:
+                              properties:
+                                name:
+                                  description: Name of the Gateway.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                  type: string
+                                namespace:
+                                  description: Its namespace. The resource's when
+                                    left out.
+                                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                                  type: string
+                                sectionName:
+                                  description: Name of its listener. Every listener
+                                    that admits the route when left out, plain HTTP
+                                    ones too.
+                                  maxLength: 253
+                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            type: array
                           ingressClassName:
                             default: nginx
                             description: Class of the Ingress.
@@ -1394,8 +1445,7 @@ spec:
                             type: object
                         type: object
                       mysqld-exporter:
-                        description: 'Exports metrics. Has no effect: there is no
-                          such container.'
+                        description: Exports metrics.
                         properties:
                           limits:
                             additionalProperties:
@@ -2509,6 +2559,28 @@ spec:
                               by resource name.
                             type: object
                         type: object
+                      memcached-exporter:
+                        description: Exports metrics.
+                        properties:
+                          limits:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                            description: What the container may use at most, by resource
+                              name.
+                            type: object
+                          requests:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                            description: What the scheduler sets aside for the container,
+                              by resource name.
+                            type: object
+                        type: object
                       service-reload:
                         description: Loads renewed certificates into it.
                         properties:
@@ -2596,6 +2668,11 @@ spec:
                 default: {}
                 description: The RabbitMQ server.
                 properties:
+                  enableExporter:
+                    default: true
+                    description: Serve Prometheus metrics over TLS, on each pod's
+                      port 15691, and make a monitor for them.
+                    type: boolean
                   extraVolumes:
                     description: Volumes for the main container. No two items may
                       have the same name or mountPath.
@@ -3531,8 +3608,7 @@ spec:
                                 type: object
                             type: object
                           mysqld-exporter:
-                            description: 'Exports metrics. Has no effect: there is
-                              no such container.'
+                            description: Exports metrics.
                             properties:
                               limits:
                                 additionalProperties:
@@ -4249,13 +4325,14 @@ spec:
                     type: string
                 type: object
               serviceMonitor:
-                description: 'Settings for Prometheus monitors. Has no effect: no
-                  monitors are made.'
+                description: Settings for the ServiceMonitors, which are made where
+                  the cluster has the Prometheus operator's CRD.
                 properties:
                   additionalLabels:
                     additionalProperties:
                       type: string
-                    description: Labels to put on the monitors.
+                    description: Labels for the monitors, those of nested servers
+                      included, by which a Prometheus can select them.
                     type: object
                 type: object
               targetRelease:
@@ -4588,6 +4665,10 @@ spec:
                 description: The metadata.generation that this status describes.
                 format: int64
                 type: integer
+              passwordRevision:
+                description: 'Of a user: the value of the annotation that announced
+                  the password which its server now has.'
+                type: string
               phase:
                 description: Where the resource stands, in one word. Updated means
                   that the spec is rolled out.

@@ -270,6 +270,28 @@ spec:
                           by resource name.
                         type: object
                     type: object
+                  memcached-exporter:
+                    description: Exports metrics.
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        description: What the container may use at most, by resource
+                          name.
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                        description: What the scheduler sets aside for the container,
+                          by resource name.
+                        type: object
+                    type: object
                   service-reload:
                     description: Loads renewed certificates into it.
                     properties:
@@ -320,6 +342,17 @@ spec:
                     maximum: 2147483647
                     minimum: 1
                     type: integer
+                type: object
+              serviceMonitor:
+                description: Settings for the ServiceMonitors, which are made where
+                  the cluster has the Prometheus operator's CRD.
+                properties:
+                  additionalLabels:
+                    additionalProperties:
+                      type: string
+                    description: Labels for the monitors, those of nested servers
+                      included, by which a Prometheus can select them.
+                    type: object
                 type: object
               targetRelease:
                 default: "1.6"

@@ -714,8 +714,7 @@ spec:
                         type: object
                     type: object
                   mysqld-exporter:
-                    description: 'Exports metrics. Has no effect: there is no such
-                      container.'
+                    description: Exports metrics.
                     properties:
                       limits:
                         additionalProperties:
@@ -787,6 +786,17 @@ spec:
                     maximum: 2147483647
                     minimum: 1
                     type: integer
+                type: object
+              serviceMonitor:
+                description: Settings for the ServiceMonitors, which are made where
+                  the cluster has the Prometheus operator's CRD.
+                properties:
+                  additionalLabels:
+                    additionalProperties:
+                      type: string
+                    description: Labels for the monitors, those of nested servers
+                      included, by which a Prometheus can select them.
+                    type: object
                 type: object
               storageClassName:
                 description: StorageClass of the volumes. The cluster's default when

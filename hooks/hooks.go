@@ -45,6 +45,8 @@ type Snapshot struct {
 	Data map[object.Key]Data
 	// Unresolved says why an object cannot be used or applied yet.
 	Unresolved map[object.Key]string
+	// Unserved has the optional objects whose API the cluster lacks.
+	Unserved []object.Key
 	// Revisions changes for a credential when the Job that follows it has to run again.
 	Revisions map[string]string
 	// ClaimTemplates has those of each StatefulSet as it exists.

@@ -50,7 +50,7 @@ api:
     port: 443
     # Class of the Ingress.
     ingressClassName: "nginx"
-    # Make an Ingress. Turn it off to route to the Service yourself.
+    # Make an Ingress or an HTTPRoute. Turn it off to route to the Service yourself.
     createIngress: true
   # Worker processes in each pod.
   wsgiProcesses: 4
@@ -117,6 +117,8 @@ messageQueue:
   replicas: 1
   # Size of each member's volume. It can grow where the StorageClass allows, and never shrinks.
   storageSize: "8Gi"
+  # Serve Prometheus metrics over TLS, on each pod's port 15691, and make a monitor for them.
+  enableExporter: true
   # Count the brokers as healthy while a node is down. Has no effect: a cluster with a majority always counts as
   # available.
   tolerateNodeDown: false

@@ -17,7 +17,7 @@ api:
     port: 443
     # Class of the Ingress.
     ingressClassName: "nginx"
-    # Make an Ingress. Turn it off to route to the Service yourself.
+    # Make an Ingress or an HTTPRoute. Turn it off to route to the Service yourself.
     createIngress: true
   # Worker processes in each pod. Each serves one request at a time.
   wsgiProcesses: 4

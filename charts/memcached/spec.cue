@@ -8,6 +8,7 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "MemcachedService", maxN
 #Spec: {
 	common.#Memcached
 	common.#Images
+	common.#Monitored
 
 	// memcached release to run.
 	targetRelease: *"1.6" | string

@@ -8,6 +8,7 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "MySQLService", maxNameL
 #Spec: {
 	common.#Database
 	common.#Images
+	common.#Monitored
 
 	// Schema to create.
 	database!: common.#SQLName

@@ -41,6 +41,18 @@ webhook:
   # The cert-manager issuer of its certificate, as {kind: Issuer, name: my-ca}. Empty means the built-in CA.
   issuerRef: {}
 
+# The services get their monitors whenever the cluster has the CRD. These are for the operator itself.
+monitoring:
+  # A ServiceMonitor and the alert rules. They need the Prometheus operator's CRDs.
+  enabled: false
+  # Labels for both, by which a Prometheus can select them.
+  labels: {}
+  # A ConfigMap with the Grafana dashboard, and the labels by which Grafana's sidecar finds it.
+  dashboard:
+    enabled: false
+    labels:
+      grafana_dashboard: "1"
+
 # GOMEMLIMIT: the heap size near which Go collects garbage more eagerly. It is no hard limit. Empty means none.
 goMemoryLimit: 64MiB
 

@@ -4,4 +4,12 @@ import "github.com/windlass-operator/windlass/helm_builder/common"
 
 spec: _
 
-findings: [...common.#Finding] & (common.#QuorumRule & {replicas: spec.replicas, at: ["spec", "replicas"]}).findings
+findings: [...common.#Finding] & [
+	for f in (common.#QuorumRule & {replicas: spec.replicas, at: ["spec", "replicas"]}).findings {f},
+	if !spec.enableExporter if spec.serviceMonitor != _|_ {
+		severity: "warning"
+		path: ["spec", "serviceMonitor"]
+		cause:  "has no effect on the brokers, which have no monitor without enableExporter"
+		remedy: "Set enableExporter."
+	},
+]

@@ -9,6 +9,7 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "AMQPServer", maxNameLen
 #Spec: {
 	common.#Broker
 	common.#Images
+	common.#Monitored
 
 	// Broker to run.
 	implementation: *"RabbitMQ" | "RabbitMQ"
@@ -18,8 +19,6 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "AMQPServer", maxNameLen
 	frontendIssuerRef?: common.#Reference
 	// cert-manager Issuer of a CA for the traffic between members.
 	backendCAIssuerRef?: common.#Reference @unused("members know each other by the namespace's built-in CA")
-	// Serve Prometheus metrics over TLS, on each pod's port 15691.
-	enableExporter: *false | bool
 	// Plugins to run beside rabbitmq_management, joined by commas.
 	enabledPlugins?: string & =~"^( *[a-z][a-z0-9_]* *(, *[a-z][a-z0-9_]* *)*)?$" @hint("Join the plugins' names with commas, such as rabbitmq_shovel,rabbitmq_top.")
 }

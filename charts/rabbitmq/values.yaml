@@ -7,6 +7,8 @@ scheduleRuleWhenUnsatisfiable: "ScheduleAnyway"
 replicas: 1
 # Size of each member's volume. It can grow where the StorageClass allows, and never shrinks.
 storageSize: "8Gi"
+# Serve Prometheus metrics over TLS, on each pod's port 15691, and make a monitor for them.
+enableExporter: true
 # Count the brokers as healthy while a node is down. Has no effect: a cluster with a majority always counts as
 # available.
 tolerateNodeDown: false
@@ -14,5 +16,3 @@ tolerateNodeDown: false
 implementation: "RabbitMQ"
 # RabbitMQ release to run. Changing it restarts one member at a time, and cannot be undone.
 targetRelease: "4.0"
-# Serve Prometheus metrics over TLS, on each pod's port 15691.
-enableExporter: false

@@ -6,6 +6,7 @@ provider_running() { [[ $(docker inspect --format '{{.State.Running}}' "$name-co
 provider_up() {
   local n
   cp "$root/ci/kind.yaml" "$state/kind.yaml"
+  sed -i "s/^  ipFamily: .*/  ipFamily: $WINDLASS_IP_FAMILY/" "$state/kind.yaml"
   for ((n = 1; n < $1; n++)); do echo "  - role: worker"; done >>"$state/kind.yaml"
   kind create cluster --name "$name" --config "$state/kind.yaml" --kubeconfig "$KUBECONFIG" --wait 5m || {
     # The name may belong to a cluster that is not ours, which a later "down" must leave alone.

@@ -18,7 +18,7 @@ declare -A conda_package=(
   [kube-apiserver]=kubernetes-server=$kubernetes_version [kube-controller-manager]=kubernetes-server=$kubernetes_version
   [kube-scheduler]=kubernetes-server=$kubernetes_version [kube-proxy]=kubernetes-node=$kubernetes_version
   [kubelet]=kubernetes-node=$kubernetes_version [kubectl]=kubernetes-client=$kubernetes_version [shellcheck]=shellcheck
-  [traefik]=traefik=3.7 [weed]=seaweedfs=4
+  [promtool]=prometheus [traefik]=traefik=3.7 [weed]=seaweedfs=4
 )
 
 # Program -> what `go install` takes.
@@ -39,8 +39,10 @@ declare -A crd_folder=(
 
 from_debian() {
   local tool packages=() as_root=()
+  command -v apt-get >/dev/null || return 0
+  [[ " $* " != *" promtool "* ]] || unpack_promtool
   for tool; do packages+=(${debian_package[$tool]:+"${debian_package[$tool]}"}); done
-  ((${#packages[@]})) && command -v apt-get >/dev/null || return 0
+  ((${#packages[@]})) || return 0
   ((EUID == 0)) || as_root=(sudo)
   say "installing from Debian: ${packages[*]}"
   # One unreachable third-party source fails the update, though Debian's own lists have arrived.
@@ -49,6 +51,16 @@ from_debian() {
     -o DPkg::Lock::Timeout=300 "${packages[@]}" >/dev/null || return 0
   for tool; do adopt_from_path "$tool"; done
 }
+
+# Before Debian 13 it is in the server's package, which would start a server if it were installed.
+unpack_promtool() (
+  local dir=$cache/debian/promtool
+  say "unpacking promtool from Debian"
+  rm -rf "$dir" && mkdir -p "$dir" && cd "$dir" || exit 0
+  apt-get download -qq promtool 2>/dev/null || apt-get download -qq prometheus || exit 0
+  dpkg-deb --extract ./*.deb .
+  adopt promtool "$dir/usr/bin/promtool"
+)
 
 from_conda_forge() {
   local tool together=()

@@ -20,6 +20,7 @@ import (
 const usage = `usage: windlass-pod install PATH
        windlass-pod run [--warning-code N] [--warning-lines REGEXP] [--again-code N] [--most-runs N] -- COMMAND...
        windlass-pod reload (--socket PATH | --memcached ADDRESS) FOLDER
+       windlass-pod memcached-metrics --listen ADDRESS [--certificate FOLDER] SERVER
        windlass-pod tunnel --certificate FOLDER --trust FILE --routes LOCAL=REMOTE,... [--dns] -- COMMAND...
        windlass-pod alone --lock NAME --host HOST --user USER --trust FILE -- COMMAND...
        windlass-pod drain PORT...
@@ -67,6 +68,14 @@ func run(ctx context.Context, args []string) error {
 		} else if parse(1) {
 			pod.ReloadHAProxy(ctx, *socket, flags.Arg(0))
 			return nil
+		}
+	case "memcached-metrics":
+		var metrics pod.MemcachedMetrics
+		flags.StringVar(&metrics.Listen, "listen", "", "address to serve at")
+		flags.StringVar(&metrics.Certificate, "certificate", "", "folder with the certificate to serve")
+		if parse(1) {
+			metrics.Server = flags.Arg(0)
+			return metrics.Run(ctx)
 		}
 	case "tunnel":
 		var tunnel pod.Tunnel

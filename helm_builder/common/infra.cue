@@ -42,7 +42,7 @@ package common
 		// Uploads and downloads backups, in Jobs.
 		"backup-shifter"?: #Resources
 		// Exports metrics.
-		"mysqld-exporter"?: #Resources @unused("there is no such container")
+		"mysqld-exporter"?: #Resources
 		// Probes the replication ports.
 		"replication-ports-blackbox-exporter"?: #Resources @unused("there is no such container")
 	}
@@ -79,6 +79,8 @@ package common
 	resources?: {
 		// The cache server.
 		memcached?: #Resources
+		// Exports metrics.
+		"memcached-exporter"?: #Resources
 		// Loads renewed certificates into it.
 		"service-reload"?: #Resources
 	}

@@ -18,6 +18,8 @@ import (
 	storageSize: *"8Gi" | #Quantity @format(size)
 	// StorageClass of the volumes. The cluster's default when left out. Fixed once a volume exists.
 	storageClassName?: #ObjectName
+	// Serve Prometheus metrics over TLS, on each pod's port 15691, and make a monitor for them.
+	enableExporter: *true | bool
 	// Count the brokers as healthy while a node is down.
 	tolerateNodeDown: *false | bool @unused("a cluster with a majority always counts as available")
 	// Requests and limits, by container.

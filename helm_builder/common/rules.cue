@@ -115,6 +115,29 @@ import (
 	}]
 }
 
+// Fields of an #Ingress that others override.
+#IngressRule: {
+	ingress!: _
+	at!: [...string]
+
+	let routed = [if ingress.gateways != _|_ {len(ingress.gateways) > 0}, false][0]
+
+	findings: [
+		if routed && !ingress.createIngress {
+			severity: "warning"
+			path: [for name in at {name}, "gateways"]
+			cause:  "has no effect: createIngress is off, so no route is made"
+			remedy: "Remove one of them."
+		},
+		if routed && ingress.ingressClassName != "nginx" {
+			severity: "warning"
+			path: [for name in at {name}, "ingressClassName"]
+			cause:  "has no effect with gateways"
+			remedy: "Remove one of them."
+		},
+	]
+}
+
 // Settings of an API that will not do what they seem to.
 #APIRules: A={
 	api!:           _
@@ -125,6 +148,9 @@ import (
 
 	findings: [
 		for f in (#ImageRule & {workload: api, at: A.at, targetRelease: A.targetRelease}).findings {f},
+		for f in (#IngressRule & {ingress: api.ingress, at: list.Concat([A.at, ["ingress"]])}).findings {f},
+		if api.internal != _|_
+		for f in (#IngressRule & {ingress: api.internal.ingress, at: list.Concat([A.at, ["internal", "ingress"]])}).findings {f},
 		if api.internal == _|_ if api.resources != _|_
 		for name, _ in api.resources if strings.HasSuffix(name, "-internal") {
 			severity: "warning"

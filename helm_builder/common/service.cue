@@ -2,6 +2,7 @@ package common
 
 #Service: {
 	#Images
+	#Monitored
 
 	// OpenStack release to run, such as "2025.1". Changing it starts an upgrade, which migrates the database and
 	// cannot be undone.
@@ -16,11 +17,6 @@ package common
 	policy?: [string]: string
 	// Settings for the pods of all Jobs.
 	jobs?: #Pod
-	// Settings for Prometheus monitors.
-	serviceMonitor?: {
-		// Labels to put on the monitors.
-		additionalLabels?: [string]: string
-	} @unused("no monitors are made")
 }
 
 #Ingress: {
@@ -30,12 +26,23 @@ package common
 	port: *443 | #Port
 	// Class of the Ingress.
 	ingressClassName: *"nginx" | #ObjectName
-	// Make an Ingress. Turn it off to route to the Service yourself.
+	// Gateways to attach an HTTPRoute to, in place of an Ingress.
+	gateways?: [...#Gateway]
+	// Make an Ingress or an HTTPRoute. Turn it off to route to the Service yourself.
 	createIngress: *true | bool
-	// Annotations for the Ingress.
+	// Annotations for the Ingress or the HTTPRoute.
 	annotations?: {[string]: string} @format(annotations)
 	// TLS Secret to serve for this host, in place of an issued certificate.
 	externalCertificateSecretRef?: #Reference
+}
+
+#Gateway: {
+	// Name of the Gateway.
+	name!: #ObjectName
+	// Its namespace. The resource's when left out.
+	namespace?: string & =~"^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$" @hint("Use up to 63 lower-case letters, digits and '-'.")
+	// Name of its listener. Every listener that admits the route when left out, plain HTTP ones too.
+	sectionName?: #ObjectName
 }
 
 // Each user adds its main container to resources.

@@ -36,7 +36,7 @@ func declaredBundles(objects object.Set) []*object.Object {
 
 func ensureBundle(ctx context.Context, env *hooks.Env, declaration *object.Object, snapshot *hooks.Snapshot) error {
 	key, sources := object.KeyOf(declaration), object.List(declaration, trustAnnotation)
-	given, _, _ := unstructured.NestedString(declaration.Object, "data", bundleKey)
+	dataKey, given := declaredContent(declaration)
 	wanted := byFingerprint([]byte(given))
 	for _, source := range sources {
 		from, file := trustSource(source)
@@ -66,14 +66,23 @@ func ensureBundle(ctx context.Context, env *hooks.Env, declaration *object.Objec
 		return nil
 	}
 	bundle.OwnerReferences = object.OwnedBy(env.Resource)
-	if err := fill(bundle, wanted, env, snapshot); err != nil {
+	if err := fill(bundle, dataKey, wanted, env, snapshot); err != nil {
 		return err
 	}
-	snapshot.Data[key] = hooks.Data{bundleKey: []byte(bundle.Data[bundleKey])}
+	snapshot.Data[key] = hooks.Data{dataKey: []byte(bundle.Data[dataKey])}
 	if equality.Semantic.DeepEqual(stored, bundle) {
 		return nil
 	}
 	return env.Store.Save(ctx, bundle)
+}
+
+// declaredContent returns the one key of a bundle, and the CAs that the chart put there.
+func declaredContent(declaration *object.Object) (key, given string) {
+	data, _, _ := unstructured.NestedStringMap(declaration.Object, "data")
+	if given, found := data[caKey]; found {
+		return caKey, given
+	}
+	return bundleKey, data[bundleKey]
 }
 
 func trustSource(source string) (from object.Key, file string) {
@@ -85,11 +94,11 @@ func trustSource(source string) (from object.Key, file string) {
 
 // fill writes the wanted CAs into a bundle. One that was there before stays until pods have had time to stop serving
 // its leaves.
-func fill(bundle *corev1.ConfigMap, wanted map[string]*x509.Certificate, env *hooks.Env, snapshot *hooks.Snapshot) error {
+func fill(bundle *corev1.ConfigMap, dataKey string, wanted map[string]*x509.Certificate, env *hooks.Env, snapshot *hooks.Snapshot) error {
 	var before map[string]time.Time
 	_ = json.Unmarshal([]byte(bundle.Annotations[leavingAnnotation]), &before) // Without it, the wait starts anew.
 	leaving := map[string]time.Time{}
-	for id, cert := range byFingerprint([]byte(bundle.Data[bundleKey])) {
+	for id, cert := range byFingerprint([]byte(bundle.Data[dataKey])) {
 		at, known := before[id]
 		if !known {
 			at = env.Now.Add(env.Settle).UTC().Truncate(time.Second)
@@ -103,7 +112,7 @@ func fill(bundle *corev1.ConfigMap, wanted map[string]*x509.Certificate, env *ho
 	for _, id := range slices.Sorted(maps.Keys(wanted)) {
 		text.Write(encode(wanted[id].Raw))
 	}
-	bundle.Data = map[string]string{bundleKey: text.String()}
+	bundle.Data = map[string]string{dataKey: text.String()}
 	encoded, err := json.Marshal(leaving)
 	object.Annotate(bundle, leavingAnnotation, string(encoded))
 	return err

@@ -23,11 +23,13 @@ const (
 	Administrator = "yaook-sys-maint"
 	// Supervisor is the login of windlass-pod, on the server's socket.
 	Supervisor = "windlass"
+	// Exporter is the login that reads the server's status for Prometheus, on the socket too.
+	Exporter = "windlass-exporter"
 )
 
 // Reserved reports whether a login is the server's or windlass's own.
 func Reserved(user string) bool {
-	return slices.Contains([]string{Administrator, Supervisor, "root", "mysql", "public"}, strings.ToLower(user))
+	return slices.Contains([]string{Administrator, Supervisor, Exporter, "root", "mysql", "public"}, strings.ToLower(user))
 }
 
 // Unreachable reports whether err says that no server answered.
@@ -91,6 +93,11 @@ func (c *Client) EnsureAdministrator(ctx context.Context, password string) error
 // own, so the change is not replicated.
 func SupervisorScript(password string) string {
 	return "SET SESSION wsrep_on = OFF, sql_log_bin = OFF;\n" + strings.Join(superuser(quote(Supervisor)+"@localhost", password), ";\n") + ";\n"
+}
+
+// ExporterScript follows SupervisorScript. Reading the status and the variables takes no privilege.
+func ExporterScript(password string) string {
+	return strings.Join(identify(quote(Exporter)+"@localhost", password, " WITH MAX_USER_CONNECTIONS 3"), ";\n") + ";\n"
 }
 
 func superuser(account, password string) []string {

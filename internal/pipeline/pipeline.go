@@ -14,6 +14,7 @@ import (
 	"github.com/windlass-operator/windlass/hooks/certificates"
 	"github.com/windlass-operator/windlass/hooks/config"
 	"github.com/windlass-operator/windlass/hooks/credentials"
+	"github.com/windlass-operator/windlass/hooks/optional"
 	"github.com/windlass-operator/windlass/hooks/references"
 	"github.com/windlass-operator/windlass/hooks/scheduling"
 	"github.com/windlass-operator/windlass/hooks/transition"
@@ -60,8 +61,9 @@ func New(c *catalog.Catalog, options Options) *Pipeline {
 	return &Pipeline{
 		Catalog:   c,
 		options:   options,
-		gatherers: []gatherer{credentials.Gather, certificates.Gather, configs.Gather, volumes.Gather, references.Gather},
+		gatherers: []gatherer{optional.Gather, credentials.Gather, certificates.Gather, configs.Gather, volumes.Gather, references.Gather},
 		postRenderers: []postRenderer{
+			optional.PostRender,
 			credentials.PostRender,
 			certificates.PostRender,
 			configs.PostRender,

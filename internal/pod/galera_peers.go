@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/windlass-operator/windlass/internal/galera/report"
@@ -50,6 +51,15 @@ func (m *MariaDB) runningPeers(ctx context.Context) []string {
 		}
 	}
 	return nil
+}
+
+// groupURL also has Galera listen on IPv6 in a pod with such an address. By itself it does so only on IPv4.
+func groupURL(address string, peers []string) string {
+	url := "gcomm://" + strings.Join(peers, ",")
+	if strings.Contains(address, ":") {
+		url += "?gmcast.listen_addr=ssl://" + net.JoinHostPort("::", groupPort)
+	}
+	return url
 }
 
 func isReady(ctx context.Context, host string) bool {

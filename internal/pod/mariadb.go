@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -49,7 +48,11 @@ type MariaDB struct {
 func (m *MariaDB) Run(ctx context.Context) error {
 	// A login of its own lets this work even when the administrator's password was changed while the server was down.
 	password := rand.Text()
-	if err := os.WriteFile(initFilePath, []byte(mariadb.SupervisorScript(password)), 0o600); err != nil {
+	exporterPassword, err := ensureExporterLogin(exporterLoginPath)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(initFilePath, []byte(mariadb.SupervisorScript(password)+mariadb.ExporterScript(exporterPassword)), 0o600); err != nil {
 		return err
 	}
 	client, err := mariadb.DialSocket(socketPath, password)
@@ -115,7 +118,7 @@ func (m *MariaDB) attempt(ctx context.Context, client *mariadb.Client) error {
 	if err != nil {
 		return err
 	}
-	return m.runServer(ctx, client, append(args, "--wsrep-cluster-address=gcomm://"+strings.Join(peers, ",")))
+	return m.runServer(ctx, client, append(args, "--wsrep-cluster-address="+groupURL(m.Address, peers)))
 }
 
 // await returns how to start a cluster, or else the peers to join.

@@ -24,12 +24,17 @@ func ServeReport(certificateFolder string, report func() any) {
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			_ = json.NewEncoder(w).Encode(report()) // The operator asks again.
 		}),
-		TLSConfig: &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-			certificate, err := tls.LoadX509KeyPair(filepath.Join(certificateFolder, "tls.crt"), filepath.Join(certificateFolder, "tls.key"))
-			return &certificate, err
-		}},
+		TLSConfig: servingFrom(certificateFolder),
 	}
 	slog.Error("no reports are served", "error", server.ListenAndServeTLS("", ""))
+}
+
+// servingFrom reads a folder's certificate for each connection.
+func servingFrom(folder string) *tls.Config {
+	return &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+		certificate, err := tls.LoadX509KeyPair(filepath.Join(folder, "tls.crt"), filepath.Join(folder, "tls.key"))
+		return &certificate, err
+	}}
 }
 
 // Order returns what the operator wants of this member, or nothing.

@@ -83,12 +83,14 @@ func (s *simulation) keep(ctx context.Context, r *Resource) error {
 	return nil
 }
 
-// claims stands in for those that StatefulSets make.
+// claims stands in for those that StatefulSets make, in a cluster that has every API.
 type claims struct {
 	items []corev1.PersistentVolumeClaim
 }
 
-func (*claims) Get(context.Context, string, client.Object) (bool, error) { return false, nil }
+func (*claims) Get(_ context.Context, _ string, into client.Object) (bool, error) {
+	return into.GetObjectKind().GroupVersionKind().Kind == "CustomResourceDefinition", nil
+}
 
 func (c *claims) List(_ context.Context, _ map[string]string, into client.ObjectList) error {
 	if list, ok := into.(*corev1.PersistentVolumeClaimList); ok {

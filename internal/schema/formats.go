@@ -32,6 +32,7 @@ var formats = map[string]format{
 	"resources":    formatOf(Object, checkResources),
 	"toleration":   formatOf(Object, checkToleration),
 	"annotations":  formatOf(Map, checkAnnotations),
+	"labels":       formatOf(Map, checkLabels),
 }
 
 func formatOf[T any](t Type, check func(finding.Path, T) finding.List) format {

@@ -110,6 +110,22 @@ func checkToleration(path finding.Path, object map[string]any) finding.List {
 	return faults
 }
 
+func checkLabels(path finding.Path, entries map[string]any) finding.List {
+	var faults finding.List
+	for _, key := range sortedKeys(entries) {
+		value, _ := entries[key].(string)
+		switch domain, _, _ := strings.Cut(key, "/"); {
+		case len(validation.IsQualifiedName(key)) > 0:
+			faults = append(faults, refuse(path.Child(key), "is not a valid name for a label", qualifiedNameRemedy)...)
+		case domain == "windlass.dev" || domain == "state.yaook.cloud" || key == "app.kubernetes.io/managed-by":
+			faults = append(faults, refuse(path.Child(key), "is reserved for windlass and Helm", "Remove it.")...)
+		case len(validation.IsValidLabelValue(value)) > 0:
+			faults = append(faults, refuse(path.Child(key), show(value)+" is not a label's value", "Use up to 63 letters, digits, '-', '_' and '.'.")...)
+		}
+	}
+	return faults
+}
+
 func checkAnnotations(path finding.Path, entries map[string]any) finding.List {
 	var faults finding.List
 	annotations := map[string]string{}

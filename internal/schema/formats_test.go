@@ -89,6 +89,10 @@ spec.jobs.tolerations[1].value: cannot go with the operator Exists. Remove it, o
 spec.jobs.tolerations[1].tolerationSeconds: goes only with the effect NoExecute. Remove it, or set effect: NoExecute.`},
 		"annotation name": {"api: {ingress: {annotations: {Example.com/Fine: a, a b: c}}}",
 			`spec.api.ingress.annotations.a b: is not a valid name for an annotation. ` + qualifiedNameRemedy},
+		"labels": {"serviceMonitor: {additionalLabels: {a b: c, fine: x, state.yaook.cloud/component: x, team: a b}}", `
+spec.serviceMonitor.additionalLabels.a b: is not a valid name for a label. ` + qualifiedNameRemedy + `
+spec.serviceMonitor.additionalLabels.state.yaook.cloud/component: is reserved for windlass and Helm. Remove it.
+spec.serviceMonitor.additionalLabels.team: "a b" is not a label's value. Use up to 63 letters, digits, '-', '_' and '.'.`},
 		"annotation size": {"api: {ingress: {annotations: {a: " + strings.Repeat("x", 256<<10) + "}}}",
 			`spec.api.ingress.annotations: the annotations are too large. Keep them under 256 KiB in all.`},
 	})

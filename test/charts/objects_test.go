@@ -15,6 +15,7 @@ import (
 	psa "k8s.io/pod-security-admission/api"
 	"k8s.io/pod-security-admission/policy"
 
+	"github.com/windlass-operator/windlass/hooks/optional"
 	"github.com/windlass-operator/windlass/hooks/scheduling"
 	"github.com/windlass-operator/windlass/hooks/waves"
 	"github.com/windlass-operator/windlass/internal/object"
@@ -58,6 +59,9 @@ func (s subject) checkTypes(objects object.Set) {
 		if nested, ours := s.nested(o); ours {
 			_, findings := nested.kind.Check(o.Object)
 			testkit.Equal(s, "faults of "+key.String(), findings.Errors(), nil)
+		} else if slices.Contains(optionalGroups, key.Group) {
+			testkit.Equal(s, "faults of "+key.String(), foreignFaults(s.T, o), nil)
+			testkit.Equal(s, key.String()+" is optional", object.Annotation(o, optional.Annotation) != "", true)
 		} else if key.Group != "cert-manager.io" {
 			decodeStrictly(s.T, o)
 		}

@@ -57,7 +57,7 @@ func (s service) has(field string) bool {
 }
 
 func (s service) ofKind(kind string) []*object.Object {
-	return slices.DeleteFunc(s.made.Sorted(), func(o *object.Object) bool { return o.GetKind() != kind })
+	return ofKind(s.made, kind)
 }
 
 func (s service) workloads() []*object.Object {
@@ -210,6 +210,10 @@ func (s service) checkProbes() {
 
 func (s service) checkDualStack() {
 	for _, o := range s.ofKind("Service") {
+		// Prometheus would scrape a pod once in each family.
+		if strings.HasSuffix(o.GetName(), "-metrics") {
+			continue
+		}
 		policy := testkit.As[corev1.Service](s.T, o).Spec.IPFamilyPolicy
 		testkit.Equal(s, "IP families of "+o.GetName(), policy, new(corev1.IPFamilyPolicyPreferDualStack))
 	}

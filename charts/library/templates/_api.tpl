@@ -1,5 +1,5 @@
 {{/*
-An HTTP API: its pods with their TLS sidecars, the certificates, the Service, the Ingresses and the budget.
+An HTTP API: its pods with their TLS sidecars, the certificates, the Service, the routes, the monitors and the budget.
 
 Takes root, name, service (the Service's name), component, wave, port, health (a path), keys, settings (an #API block
 of the spec), container (the main one's name), command, cpu, memory and process (see library.job), and optionally
@@ -7,7 +7,8 @@ asks, and mounts and volumes that Jobs do not get. The command must listen on 12
 */}}
 {{- define "library.api" -}}
 {{- $sides := include "library.apiSides" . | fromYamlArray }}
-{{- include "library.apiDeployment" (merge (dict "sides" $sides) .) }}
+{{- $api := merge (dict "sides" $sides) . }}
+{{- include "library.apiDeployment" $api }}
 ---
 {{ include "library.secret" (dict "root" .root "name" (printf "%s-terminator" .name) "component" "terminator_config"
      "asks" (dict "config" true)) }}
@@ -17,7 +18,8 @@ stringData:
 ---
 apiVersion: v1
 kind: Service
-{{ include "library.metadata" (dict "root" .root "name" .service "component" (printf "%s_service" .component) "wave" .wave) }}
+{{ include "library.metadata" (dict "root" .root "name" .service "component" (printf "%s_service" .component) "wave" .wave
+     "annotations" (include "library.serviceAnnotations" $api | fromYaml)) }}
 spec:
   ipFamilyPolicy: PreferDualStack
   selector:
@@ -34,11 +36,29 @@ spec:
 {{ include "library.certificate" (dict "root" $.root "name" .secret "component" "certificate"
      "issuerRef" $.root.Values.issuerRef "host" (.ingress).fqdn "service" (ternary "" $.service (hasKey . "ingress"))) }}
 {{- end }}
-{{- if (.ingress).createIngress }}
+{{- end }}
 ---
-{{ include "library.ingress" (merge (dict "side" .) $) }}
+# For routes and monitors, under the key that the Gateway API prescribes.
+apiVersion: v1
+kind: ConfigMap
+{{ include "library.metadata" (dict "root" .root "name" (printf "%s-ca" .name) "component" (printf "%s_ca" .component)
+     "asks" (dict "trust" (printf "%s-tls" .name))) }}
+data:
+  ca.crt: {{ .root.Values.caCertificates | default list | join "\n" | quote }}
+{{- include "library.routes" $api }}
+{{- include "library.apiMonitors" $api }}
 {{- end }}
+
+{{- define "library.apiMonitors" -}}
+{{- $ports := dict }}
+{{- range .sides }}
+{{- $_ := set $ports .portName .metricsPort }}
+---
+{{ include "library.serviceMonitor" (merge (dict "name" (print $.name .suffix) "monitor" .monitor "port" .portName
+     "ca" (dict "configMap" (dict "name" (printf "%s-ca" $.name) "key" "ca.crt"))) $) }}
 {{- end }}
+---
+{{ include "library.metricsService" (merge (dict "ports" $ports) (omit . "ports")) }}
 {{- end }}
 
 {{/*
@@ -46,21 +66,35 @@ The ways into an API, each with a terminator of its own. Existing routes send pu
 + 1, while in the pod + 1 is the internal side.
 */}}
 {{- define "library.apiSides" -}}
-- {suffix: "", portName: https, port: {{ .port }}, servicePort: {{ .port }}, secret: {{ .name }}-tls}
+- suffix: ""
+  portName: https
+  port: {{ .port }}
+  servicePort: {{ .port }}
+  metricsPort: 9101
+  monitor: internal_ssl_service_monitor
+  secret: {{ .name }}-tls
+  route: ""
 - suffix: -external
   portName: external
   port: {{ add .port 2 }}
   servicePort: {{ add .port 1 }}
+  metricsPort: 9103
+  monitor: external_ssl_service_monitor
   secret: {{ (.settings.ingress.externalCertificateSecretRef).name | default (printf "%s-external-tls" .name) | quote }}
   ingress: {{ toJson .settings.ingress }}
+  route: {{ include "library.routeKind" .settings.ingress | quote }}
 {{- with .settings.internal }}
+{{- /* values.yaml cannot hold the defaults of an optional block. */}}
+{{- $ingress := mergeOverwrite (dict "ingressClassName" "nginx" "createIngress" true) .ingress }}
 - suffix: -internal
   portName: internal
   port: {{ add $.port 1 }}
   servicePort: {{ add $.port 2 }}
+  metricsPort: 9102
+  monitor: internal_ingress_ssl_service_monitor
   secret: {{ (.ingress.externalCertificateSecretRef).name | default (printf "%s-internal-tls" $.name) | quote }}
-  {{- /* values.yaml cannot hold the defaults of an optional block. */}}
-  ingress: {{ mergeOverwrite (dict "ingressClassName" "nginx" "createIngress" true) .ingress | toJson }}
+  ingress: {{ toJson $ingress }}
+  route: {{ include "library.routeKind" $ingress | quote }}
 {{- end }}
 {{- end }}
 
@@ -104,7 +138,8 @@ spec:
         {{- range .sides }}
         {{- include "library.haproxy" (dict "root" $.root "resources" $.settings.resources
               "name" (print "ssl-terminator" .suffix) "reloader" (print "service-reload" .suffix)
-              "port" .port "healthPort" .port "healthScheme" "HTTPS" "config" "/etc/windlass/terminator/haproxy.cfg"
+              "port" .port "metricsPort" .metricsPort "healthPort" .port "healthScheme" "HTTPS"
+              "config" "/etc/windlass/terminator/haproxy.cfg"
               "watch" (dict "name" (print "tls" .suffix) "mountPath" "/etc/windlass/tls")
               "mounts" "- {name: terminator, mountPath: /etc/windlass/terminator}") | nindent 8 }}
         {{- end }}
@@ -114,32 +149,14 @@ spec:
         {{- include "library.volumes" .settings | nindent 8 }}
         {{- include "library.secretVolume" (list "terminator" (printf "%s-terminator" .name)) | nindent 8 }}
         {{- range .sides }}
-        {{- include "library.secretVolume" (list (print "tls" .suffix) .secret) | nindent 8 }}
+        - name: tls{{ .suffix }}
+          projected:
+            defaultMode: 0440
+            sources:
+              - secret: {name: {{ quote .secret }}, items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]}
+              - {{ include "library.serviceCertificateSource" (printf "%s-tls" $.name) }}
         {{- end }}
         - {name: haproxy-sockets, emptyDir: {}}
-{{- end }}
-
-{{- define "library.ingress" -}}
-apiVersion: networking.k8s.io/v1
-kind: Ingress
-{{ include "library.metadata" (dict "root" .root "name" (print .name .side.suffix) "wave" .wave
-     "component" (printf "%s_ingress" .side.portName) "annotations" (merge (dict) (.side.ingress.annotations | default dict)
-       (dict "nginx.ingress.kubernetes.io/backend-protocol" "HTTPS"))) }}
-spec:
-  ingressClassName: {{ quote .side.ingress.ingressClassName }}
-  tls:
-    - hosts: [{{ quote .side.ingress.fqdn }}]
-      secretName: {{ quote .side.secret }}
-  rules:
-    - host: {{ quote .side.ingress.fqdn }}
-      http:
-        paths:
-          - path: /
-            pathType: Prefix
-            backend:
-              service:
-                name: {{ .service }}
-                port: {name: {{ .side.portName }}}
 {{- end }}
 
 {{/* Takes an #Ingress block. */}}

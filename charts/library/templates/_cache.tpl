@@ -11,7 +11,7 @@ kind: MemcachedService
 {{ include "library.metadata" (dict "root" . "name" $name "component" "memcached" "asks" (dict "spec-path" "spec.memcached" "dispensable" true)) }}
 spec:
   tls: true
-  {{- merge (pick .Values.AsMap "images" "imagePullSecrets" "issuerRef") .Values.memcached | toYaml | nindent 2 }}
+  {{- merge (pick .Values.AsMap "images" "imagePullSecrets" "serviceMonitor" "issuerRef") .Values.memcached | toYaml | nindent 2 }}
 ---
 {{ include "library.certificate" (dict "root" . "name" (printf "%s-cache-tls" $name) "component" "certificate"
      "issuerRef" .Values.issuerRef "service" .Chart.Name) }}

@@ -27,7 +27,7 @@ spec:
   {{- with .Values.issuerRef }}
   frontendIssuerRef: {{ toJson . }}
   {{- end }}
-  {{- merge (pick .Values.AsMap "images" "imagePullSecrets") $block | toYaml | nindent 2 }}
+  {{- merge (pick .Values.AsMap "images" "imagePullSecrets" "serviceMonitor") $block | toYaml | nindent 2 }}
 ---
 {{- end }}
 {{ include "library.secret" (dict "root" . "name" $login.password.secretKeyRef.name "component" "db_password"

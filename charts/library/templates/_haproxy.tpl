@@ -1,6 +1,6 @@
 {{/*
 HAProxy and the sidecar that reloads it when a file under watch changes. They share the volume haproxy-sockets.
-Takes root, name, reloader (the sidecar's name), resources, config (a file's path), watch (a mount), port and
+Takes root, name, reloader (the sidecar's name), resources, config (a file's path), watch (a mount), port, metricsPort and
 healthPort with healthScheme, and optionally healthFailures (how many make it unready), override and mounts.
 */}}
 {{- define "library.haproxy" -}}
@@ -10,8 +10,10 @@ healthPort with healthScheme, and optionally healthFailures (how many make it un
   command: [haproxy, -W, -db, -S, {{ $socket }}, -f, {{ .config }}]
   env:
     - {name: PORT, value: {{ quote .port }}}
+    - {name: METRICS_PORT, value: {{ quote .metricsPort }}}
   ports:
     - containerPort: {{ .port }}
+    - containerPort: {{ .metricsPort }}
   readinessProbe:
     httpGet: {port: {{ .healthPort }}, scheme: {{ .healthScheme }}, path: /.windlass/ready}
     periodSeconds: 2
@@ -33,6 +35,24 @@ healthPort with healthScheme, and optionally healthFailures (how many make it un
   volumeMounts:
     - {name: haproxy-sockets, mountPath: /run/haproxy}
     - {{ toJson .watch }}
+{{- end }}
+
+{{/* Puts the certificate for a Service's names into a projected volume, for library.haproxyMetrics. Takes its Secret's name. */}}
+{{- define "library.serviceCertificateSource" -}}
+secret: {name: {{ quote . }}, items: [{key: tls.crt, path: service.crt}, {key: tls.key, path: service.key}]}
+{{- end }}
+
+{{/* The sections of a config that serve HAProxy's metrics, and load @service/leaf. Takes the folder of that volume. */}}
+{{- define "library.haproxyMetrics" -}}
+crt-store service
+  load crt {{ . }}/service.crt key {{ . }}/service.key alias leaf
+
+frontend metrics
+  mode http
+  bind ":::${METRICS_PORT}" v4v6 ssl crt @service/leaf alpn http/1.1
+  # An open connection would hold a stop.
+  option httpclose
+  http-request use-service prometheus-exporter
 {{- end }}
 
 {{/* The config of a TLS terminator, which hands requests to the main container on the pod's loopback. */}}
@@ -60,8 +80,11 @@ defaults
 crt-store tls
   load crt /etc/windlass/tls/tls.crt key /etc/windlass/tls/tls.key alias leaf
 
+{{ include "library.haproxyMetrics" "/etc/windlass/tls" }}
+
 listen api
-  bind ":::${PORT}" v4v6 ssl crt @tls/leaf alpn http/1.1
+  # The second certificate is for a client that asks for the Service by name.
+  bind ":::${PORT}" v4v6 ssl crt @tls/leaf crt @service/leaf alpn http/1.1
   monitor-uri /.windlass/ready
   option forwardfor
   http-request set-header X-Forwarded-Proto https

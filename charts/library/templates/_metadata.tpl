@@ -7,7 +7,7 @@ state.yaook.cloud/component: {{ .component }}
 {{- end }}
 
 {{/*
-The metadata of any object. Takes root, name and component, and optionally wave, annotations, and asks: requests to
+The metadata of any object. Takes root, name and component, and optionally wave, labels, annotations, and asks: requests to
 the hooks, by their name under windlass.dev/. An empty ask is left out.
 */}}
 {{- define "library.metadata" -}}
@@ -16,6 +16,9 @@ metadata:
   namespace: {{ .root.Release.Namespace | quote }}
   labels:
     {{- include "library.labels" . | nindent 4 }}
+    {{- with .labels }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
   annotations:
     windlass.dev/wave: {{ .wave | default 0 | quote }}
     {{- range $name, $value := .asks }}

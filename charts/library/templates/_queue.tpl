@@ -18,7 +18,7 @@ spec:
   {{- with .Values.issuerRef }}
   frontendIssuerRef: {{ toJson . }}
   {{- end }}
-  {{- merge (pick .Values.AsMap "images" "imagePullSecrets") .Values.messageQueue | toYaml | nindent 2 }}
+  {{- merge (pick .Values.AsMap "images" "imagePullSecrets" "serviceMonitor") .Values.messageQueue | toYaml | nindent 2 }}
 ---
 {{- end }}
 {{ include "library.queueUser" (dict "root" . "server" (include "library.messageQueueServer" .) "login" $login) }}

@@ -43,6 +43,7 @@ spec:
           volumeMounts:
             - {name: tls, mountPath: /etc/windlass/tls}
         {{- end }}
+        {{- include "memcached.exporter" . | nindent 8 }}
       volumes:
         {{- include "library.extraVolumes" .Values | nindent 8 }}
 {{- if .Values.tls }}

@@ -55,6 +55,8 @@ data:
       bind :::8404 v4v6
       monitor-uri /.windlass/ready
       monitor fail unless { nbsrv(members) eq 1 }
+
+    {{ include "library.haproxyMetrics" "/etc/windlass/proxy" | indent 4 | trim }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -74,12 +76,17 @@ spec:
       containers:
         {{- include "library.haproxy" (dict "root" . "name" "haproxy" "reloader" "service-reload"
               "override" .Values.proxy.image "resources" .Values.proxy.resources
-              "port" 3306 "healthPort" 8404 "healthScheme" "HTTP" "healthFailures" 10
+              "port" 3306 "metricsPort" 9101 "healthPort" 8404 "healthScheme" "HTTP" "healthFailures" 10
               "config" "/etc/windlass/proxy/haproxy.cfg"
               "watch" (dict "name" "config" "mountPath" "/etc/windlass/proxy")
               "mounts" (include "library.extraMounts" .Values.proxy)) | nindent 8 }}
       volumes:
-        - {name: config, configMap: {name: {{ $proxy.name }}}}
+        - name: config
+          projected:
+            defaultMode: 0440
+            sources:
+              - configMap: {name: {{ $proxy.name }}}
+              - {{ include "library.serviceCertificateSource" (printf "%s-tls" $proxy.name) }}
         - {name: haproxy-sockets, emptyDir: {}}
         {{- include "library.extraVolumes" .Values.proxy | nindent 8 }}
 ---

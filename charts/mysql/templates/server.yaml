@@ -64,6 +64,7 @@ spec:
             - {name: member, mountPath: /etc/windlass/member}
             - {name: cluster, mountPath: /etc/windlass/cluster}
             {{- include "library.mounts" .Values | nindent 12 }}
+        {{- include "mysql.exporter" . | nindent 8 }}
       volumes:
         - {name: run, emptyDir: {medium: Memory}}
         - {name: cluster, configMap: {name: {{ $name }}-cluster}}

@@ -9,10 +9,12 @@ stringData:
     listeners.ssl.default = 5671
     ssl_options.certfile = /etc/windlass/tls/tls.crt
     ssl_options.keyfile = /etc/windlass/tls/tls.key
+    management.ssl.ip = ::
     management.ssl.port = 15671
     management.ssl.certfile = /etc/windlass/tls/tls.crt
     management.ssl.keyfile = /etc/windlass/tls/tls.key
     {{- if has "rabbitmq_prometheus" $plugins }}
+    prometheus.ssl.ip = ::
     prometheus.ssl.port = 15691
     prometheus.ssl.certfile = /etc/windlass/tls/tls.crt
     prometheus.ssl.keyfile = /etc/windlass/tls/tls.key
@@ -31,6 +33,17 @@ stringData:
     log.console = true
     log.console.use_colors = off
     log.file = false
+  # The broker and the command-line tools read this. Erlang's distribution speaks one family of addresses: the pod's.
+  rabbitmq-env.conf: |
+    case $POD_IP in
+      *:*) CTL_ERL_ARGS="-proto_dist inet6_tls"; export ERL_INETRC=/etc/rabbitmq/inetrc6 ;;
+      *) CTL_ERL_ARGS="-proto_dist inet_tls" ;;
+    esac
+    CTL_ERL_ARGS="$CTL_ERL_ARGS -ssl_dist_optfile /etc/rabbitmq/inter-node.config"
+    # Without the cache, each new connection gets the certificate that is mounted then.
+    SERVER_ADDITIONAL_ERL_ARGS="$CTL_ERL_ARGS -ssl bypass_pem_cache true"
+  inetrc6: |
+    {inet6, true}.
   advanced.config: |
     [
       %% A new queue gets a replica on every member.

@@ -37,9 +37,6 @@ spec:
             - {name: RABBITMQ_LOG_BASE, value: /tmp}
             - {name: RABBITMQ_CONFIG_FILES, value: /run/rabbitmq/member.conf}
             - {name: ERL_CRASH_DUMP_SECONDS, value: "0"}
-            - {name: RABBITMQ_CTL_ERL_ARGS, value: -proto_dist inet_tls -ssl_dist_optfile /etc/rabbitmq/inter-node.config}
-            # Without the cache, each new connection gets the certificate that is mounted then.
-            - {name: RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS, value: $(RABBITMQ_CTL_ERL_ARGS) -ssl bypass_pem_cache true}
             - {name: RABBITMQ_SCHEDULER_BUSY_WAIT_THRESHOLD, value: none}
           ports:
             - {name: amqps, containerPort: 5671}
@@ -96,6 +93,7 @@ apiVersion: v1
 kind: Service
 {{ include "library.metadata" (dict "root" . "name" (printf "%s-frontend" $name) "component" "frontend_service" "wave" 10) }}
 spec:
+  ipFamilyPolicy: PreferDualStack
   selector:
     {{- include "library.labels" $server | nindent 4 }}
   ports:

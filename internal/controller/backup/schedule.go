@@ -46,6 +46,7 @@ func (s Schedule) Converge(ctx context.Context, p *controller.Pass) (outcome.Out
 // Finalize implements controller.Logic.
 func (s Schedule) Finalize(ctx context.Context, p *controller.Pass) (outcome.Outcome, error) {
 	lastGood.DeleteLabelValues(p.Resource.GetNamespace(), p.Resource.GetName())
+	nextDue.DeleteLabelValues(p.Resource.GetNamespace(), p.Resource.GetName())
 	return s.Logic.Finalize(ctx, p)
 }
 
@@ -66,6 +67,7 @@ func showLast(ctx context.Context, p *controller.Pass, scheduled []*object.Objec
 	}
 	at, _ := time.Parse(time.RFC3339, last.TakenAt)
 	lastGood.WithLabelValues(p.Resource.GetNamespace(), p.Resource.GetName()).Set(float64(max(0, at.Unix())))
+	measureDue(p.Resource, at)
 
 	for _, o := range scheduled {
 		warning := fmt.Sprintf("spec.backup: %s has failed, and its status says why", object.KeyOf(o))

@@ -69,6 +69,9 @@ func (l Logic) Converge(ctx context.Context, frame *controller.Pass) (outcome.Ou
 		p.runJobs,
 		p.finish,
 	)
+	if err == nil {
+		p.measure()
+	}
 	// Messages quote logs and the API server.
 	result.Message = status.Mask(result.Message, p.Sensitive)
 	return p.refusal.Worse(result), err
@@ -77,6 +80,7 @@ func (l Logic) Converge(ctx context.Context, frame *controller.Pass) (outcome.Ou
 // Finalize implements controller.Logic. Volumes, credentials and the ledger stay.
 func (l Logic) Finalize(ctx context.Context, frame *controller.Pass) (outcome.Outcome, error) {
 	p := &pass{Logic: l, Pass: frame}
+	p.forgetMetrics()
 	return controller.Run(ctx,
 		p.endJobs,
 		controller.Always(p.uninstall),

@@ -1,0 +1,50 @@
+# The ranges carry an alert over a restart of the operator, whose series then start anew.
+groups:
+  - name: windlass
+    rules:
+      - alert: WindlassUpgradeStuck
+        expr: max by (kind, namespace, name) (max_over_time(windlass_upgrade_in_progress[5m])) == 1
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has been upgrading for over an hour."
+          description: "`windlass status -n {{ $labels.namespace }}` says what it waits for."
+
+      - alert: WindlassBackupOld
+        expr: time() - max by (namespace, name) (max_over_time(windlass_backup_due_timestamp_seconds[5m])) > 6 * 3600
+        labels: {severity: warning}
+        annotations:
+          summary: "MySQLService {{ $labels.namespace }}/{{ $labels.name }} has had no good backup since one was due, over 6 hours ago."
+          description: "`kubectl get mysqlbackups -n {{ $labels.namespace }}` shows the attempts."
+
+      - alert: WindlassQuorumLost
+        expr: max by (kind, namespace, name) (windlass_quorum) == 0
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has too few members to serve."
+          description: "`windlass status -n {{ $labels.namespace }}` names the members that are missing."
+
+      - alert: WindlassCertificateExpiring
+        expr: max by (namespace, secret) (max_over_time(windlass_certificate_expiry_timestamp_seconds[5m])) - time() < 14 * 86400
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The certificate in Secret {{ $labels.namespace }}/{{ $labels.secret }} expires in less than 14 days."
+          description: Replace it if it is your own. Otherwise its issuer fails, or its resource is paused.
+
+      - alert: WindlassResourceNotReady
+        expr: max by (kind, namespace, name) (max_over_time(windlass_resource_phase{phase="Updated", kind!~"MySQLBackup|MySQLRestore|TempestJob"}[5m])) == 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has not been Ready for over an hour."
+          description: "`windlass status -n {{ $labels.namespace }}` gives the cause."
+
+      - alert: WindlassOperatorDown
+        expr: absent(leader_election_master_status{job="windlass"} == 1)
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: Prometheus reaches no windlass operator that leads.
+          description: Nothing is healed or renewed, and no other alert of windlass can fire.

@@ -1,0 +1,102 @@
+# For `promtool test rules`. TestAlerts puts the rules of the operator's chart beside it.
+rule_files: [alerts.yaml]
+evaluation_interval: 1m
+tests:
+  - name: an upgrade is stuck after an hour, also if the operator restarts meanwhile
+    interval: 1m
+    input_series:
+      - {series: 'windlass_upgrade_in_progress{kind="K", namespace="n", name="slow", pod="old"}', values: 1+0x30 stale}
+      - {series: 'windlass_upgrade_in_progress{kind="K", namespace="n", name="slow", pod="new"}', values: _x33 1+0x37 0+0x20}
+      - {series: 'windlass_upgrade_in_progress{kind="K", namespace="n", name="quick"}', values: 1+0x20 0+0x70}
+    alert_rule_test:
+      - {eval_time: 59m, alertname: WindlassUpgradeStuck}
+      - eval_time: 61m
+        alertname: WindlassUpgradeStuck
+        exp_alerts:
+          - exp_labels: {severity: warning, kind: K, namespace: "n", name: slow}
+            exp_annotations:
+              summary: K n/slow has been upgrading for over an hour.
+              description: "`windlass status -n n` says what it waits for."
+      - {eval_time: 80m, alertname: WindlassUpgradeStuck}
+
+  - name: a backup is old 6 hours after it was due, whatever the schedule
+    interval: 1m
+    input_series:
+      - {series: 'windlass_backup_due_timestamp_seconds{namespace="n", name="failing"}', values: 3600+0x450 90000+0x30}
+      - {series: 'windlass_backup_due_timestamp_seconds{namespace="n", name="weekly"}', values: 604800+0x480}
+    alert_rule_test:
+      - {eval_time: 7h, alertname: WindlassBackupOld}
+      - eval_time: 7h1m
+        alertname: WindlassBackupOld
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: "n", name: failing}
+            exp_annotations:
+              summary: MySQLService n/failing has had no good backup since one was due, over 6 hours ago.
+              description: "`kubectl get mysqlbackups -n n` shows the attempts."
+      - {eval_time: 7h32m, alertname: WindlassBackupOld}
+
+  - name: a lost quorum, and not the restart of a lone member
+    interval: 1m
+    input_series:
+      - {series: 'windlass_quorum{kind="MySQLService", namespace="n", name="lost"}', values: 1 0 0 0 0 0 1}
+      - {series: 'windlass_quorum{kind="AMQPServer", namespace="n", name="lone"}', values: 1 1 0 0 1 1 1}
+    alert_rule_test:
+      - {eval_time: 3m, alertname: WindlassQuorumLost}
+      - eval_time: 5m
+        alertname: WindlassQuorumLost
+        exp_alerts:
+          - exp_labels: {severity: critical, kind: MySQLService, namespace: "n", name: lost}
+            exp_annotations:
+              summary: MySQLService n/lost has too few members to serve.
+              description: "`windlass status -n n` names the members that are missing."
+      - {eval_time: 6m, alertname: WindlassQuorumLost}
+
+  - name: an expiring certificate is one alert, however many resources use it
+    interval: 1m
+    input_series:
+      - {series: 'windlass_certificate_expiry_timestamp_seconds{kind="K", namespace="n", name="a", secret="own"}', values: 1210200+0x40 9000000+0x9}
+      - {series: 'windlass_certificate_expiry_timestamp_seconds{kind="K", namespace="n", name="b", secret="own"}', values: 1210200+0x40 9000000+0x9}
+      - {series: 'windlass_certificate_expiry_timestamp_seconds{kind="K", namespace="n", name="a", secret="fresh"}', values: 2592000+0x50}
+    alert_rule_test:
+      - {eval_time: 25m, alertname: WindlassCertificateExpiring}
+      - eval_time: 27m
+        alertname: WindlassCertificateExpiring
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: "n", secret: own}
+            exp_annotations:
+              summary: The certificate in Secret n/own expires in less than 14 days.
+              description: Replace it if it is your own. Otherwise its issuer fails, or its resource is paused.
+      - {eval_time: 42m, alertname: WindlassCertificateExpiring}
+
+  - name: a resource that is not Ready, but not the record of a failed backup
+    interval: 1m
+    input_series:
+      - {series: 'windlass_resource_phase{kind="K", namespace="n", name="sick", phase="Updated"}', values: 0+0x70}
+      - {series: 'windlass_resource_phase{kind="K", namespace="n", name="sound", phase="Updated"}', values: 1+0x70}
+      - {series: 'windlass_resource_phase{kind="K", namespace="n", name="sound", phase="Updating"}', values: 0+0x70}
+      - {series: 'windlass_resource_phase{kind="MySQLBackup", namespace="n", name="old", phase="Updated"}', values: 0+0x70}
+    alert_rule_test:
+      - {eval_time: 59m, alertname: WindlassResourceNotReady}
+      - eval_time: 61m
+        alertname: WindlassResourceNotReady
+        exp_alerts:
+          - exp_labels: {severity: warning, kind: K, namespace: "n", name: sick}
+            exp_annotations:
+              summary: K n/sick has not been Ready for over an hour.
+              description: "`windlass status -n n` gives the cause."
+
+  - name: an operator that only stands by does not count
+    interval: 1m
+    input_series:
+      - {series: 'leader_election_master_status{job="windlass", pod="leader"}', values: 1+0x20 stale}
+      - {series: 'leader_election_master_status{job="windlass", pod="spare"}', values: 0+0x40}
+      - {series: 'leader_election_master_status{job="another"}', values: 1+0x40}
+    alert_rule_test:
+      - {eval_time: 30m, alertname: WindlassOperatorDown}
+      - eval_time: 32m
+        alertname: WindlassOperatorDown
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Prometheus reaches no windlass operator that leads.
+              description: Nothing is healed or renewed, and no other alert of windlass can fire.
