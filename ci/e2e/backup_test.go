@@ -44,6 +44,7 @@ func loseNamespace(t *testing.T, s *objectStore) {
 	installed.applySmallKeystone(own(installed))
 	old.WaitReady(keystone)
 	old.openstack("user", "create", "--password", password, "alice")
+	old.openstack("role", "add", "--user", "alice", "--project", old.Secret("keystone-admin")["OS_PROJECT_NAME"], "reader")
 	credential := old.openstack("credential", "create", "--type", "cert", "alice", blob, "-f", "value", "-c", "id")
 	client := old.startJournal(old.connect(service), "keystone")
 	writes, keys := client.sofar(), old.Secret("keystone-credential-keys")
@@ -56,7 +57,7 @@ func loseNamespace(t *testing.T, s *objectStore) {
 		c.backupCommand("restore", into, "latest", "--from", old.Name+"/"+service, "--identity", s.identityFile, "--yes", "--timeout=6m")
 	}
 	check := func(c *cloud, server string) {
-		c.openstack("--os-username", "alice", "--os-password", password, "--os-project-name=", "--os-project-domain-name=", "token", "issue")
+		c.openstack("--os-username", "alice", "--os-password", password, "token", "issue")
 		if got := c.openstack("credential", "show", credential, "-f", "value", "-c", "blob"); got != blob {
 			t.Errorf("the credential reads %q", got)
 		}
@@ -66,13 +67,13 @@ func loseNamespace(t *testing.T, s *objectStore) {
 		client.check(c, c.connect(server), writes)
 	}
 
+	old.WaitGone("namespace/" + old.Name)
 	installed.WaitReady(keystone)
 	if maps.Equal(keys, installed.Secret("keystone-credential-keys")) {
 		t.Fatal("the new Keystone has the old keys already")
 	}
 	installed.step("a restore under a Keystone that has other keys", func() { restore(installed, service) })
 	installed.step("from there to Ready", func() { installed.WaitReady(keystone) })
-	old.WaitGone("namespace/" + old.Name)
 	check(installed, service)
 	installed.checkNoSecretShows()
 	installed.Delete(keystone)

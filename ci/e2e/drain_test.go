@@ -13,7 +13,8 @@ import (
 	"github.com/windlass-operator/windlass/internal/testkit"
 )
 
-// Each drain follows the last uncordon at once, so only the budgets keep two members from being down together.
+// Each drain follows the last uncordon at once, so only the budgets keep two members from being down together. The
+// operator is evicted too.
 func TestDrain(t *testing.T) {
 	c := newCloud(t)
 	c.step("from apply to three members of each", func() {
@@ -27,7 +28,7 @@ func TestDrain(t *testing.T) {
 	for node := range strings.FieldsSeq(c.kubectl("get", "nodes", "-o", "jsonpath={.items[*].metadata.name}")) {
 		// The test's own context has ended by then.
 		t.Cleanup(func() { must(t, exec.Command("kubectl", "uncordon", node).Run()) }) //nolint:noctx
-		c.step("drain "+node, func() { c.drain(node) })
+		c.step("drain "+node, func() { c.kubectl("drain", node, "--ignore-daemonsets", "--delete-emptydir-data", "--timeout=5m") })
 		c.awaitWrites(client)
 		publisher.awaitConfirmation()
 		var sizes []int
@@ -44,14 +45,9 @@ func TestDrain(t *testing.T) {
 	finishWriting()
 	publisher.finish()
 	c.checkBrokers("bus", 3)
+	c.checkFailover("writes", client.pause())
+	c.checkFailover("confirms", publisher.longestGap)
 	if client.lostQuorum != "" {
 		t.Errorf("%s lost its quorum", client.lostQuorum)
 	}
-}
-
-// drain evicts this namespace's pods alone, as a selector knows no namespace.
-func (c *cloud) drain(node string) {
-	label := "e2e.windlass.dev/namespace=" + c.Name
-	c.kubectl("label", "--overwrite", "pods", "--all", label)
-	c.kubectl("drain", node, "--pod-selector", label, "--delete-emptydir-data", "--timeout=5m")
 }

@@ -179,6 +179,12 @@ func (s *shopClient) count() int {
 	return len(s.acknowledged)
 }
 
+func (s *shopClient) pause() time.Duration {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.longestPause
+}
+
 func (c *cloud) awaitWrites(s *shopClient) {
 	c.t.Helper()
 	before := s.count()

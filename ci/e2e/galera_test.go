@@ -30,7 +30,7 @@ func TestGalera(t *testing.T) {
 		name string
 		do   func(*cloud, *shopClient)
 	}{
-		{"kill-writer", func(c *cloud, _ *shopClient) { c.crash(c.shopWriter()) }},
+		{"kill-writer", killWriter},
 		{"kill-all", func(c *cloud, _ *shopClient) { c.crash(allMembers...) }},
 		{"stale-member-first", staleMemberFirst},
 		{"lost-volume", func(c *cloud, _ *shopClient) { c.loseVolume(c.shopWriter()) }},
@@ -56,6 +56,20 @@ func TestGalera(t *testing.T) {
 		sub.t, sub.Namespace = t, c.With(t)
 		applyShopAgain(&sub)
 	})
+}
+
+func killWriter(c *cloud, client *shopClient) {
+	c.crash(c.shopWriter())
+	c.awaitWrites(client)
+	c.checkFailover("writes", client.pause())
+}
+
+// checkFailover is for the loss of one member of three, which clients should hardly notice.
+func (c *cloud) checkFailover(what string, pause time.Duration) {
+	c.t.Helper()
+	if limit := 10 * time.Second; pause > limit {
+		c.t.Errorf("%s paused for %s, which is over %s", what, pause, limit)
+	}
 }
 
 // crash ends the containers at once. When the supervisor dies, so does their first process, and the kernel then sends

@@ -15,6 +15,7 @@ func TestKeystone(t *testing.T) {
 	c := newCloud(t)
 	c.install()
 	c.step("the real client gets a token", c.checkToken)
+	c.step("the cache is used, and only over mutual TLS", c.checkCache)
 	c.step("a config edit rolls the API under load", c.editConfigUnderLoad)
 	c.step("a deleted Deployment comes back", c.deleteDeployment)
 	c.step("the optional parts work", c.turnOnOptions)
