@@ -42,9 +42,10 @@ webhook:
 # GOMEMLIMIT: the heap size near which Go collects garbage more eagerly. It is no hard limit. Empty means none.
 goMemoryLimit: 64MiB
 
+# It idles at nearly no CPU. The request is its share on a busy node, where a database may be waiting for it to recover.
 resources:
   requests:
-    cpu: 50m
+    cpu: 250m
     memory: 128Mi
 
 priorityClassName: ""
