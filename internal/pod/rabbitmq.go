@@ -70,7 +70,7 @@ func (r *RabbitMQ) Run(ctx context.Context) error {
 	for {
 		err := r.attempt(ctx)
 		if ctx.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // The pod was asked to stop.
 		}
 		slog.Error("the broker has ended", "error", err)
 		if err := r.inspect(); err != nil {
@@ -136,7 +136,7 @@ func (r *RabbitMQ) attempt(ctx context.Context) error {
 	var entry broker.Order
 	if r.current().State == broker.Empty {
 		if entry = awaitEntry(ctx); ctx.Err() != nil {
-			return nil
+			return ctx.Err()
 		}
 		slog.Info("the volume is empty", "order", entry)
 		r.update(func(report *broker.Report) { report.State = broker.Joining })

@@ -70,7 +70,7 @@ func (w *brokerWatch) pulse(ctx context.Context) error {
 	if err != nil || id == "" {
 		w.answers.Store(false)
 		w.ready.Store(false)
-		return nil
+		return nil //nolint:nilerr // A broker that does not answer may be booting, and is left to run.
 	}
 	if err := w.claim(id); err != nil {
 		return err
