@@ -3,7 +3,8 @@ FROM ${PARENT}
 # The client's version in the release on the tag.
 ARG VERSION=7.4
 RUN add-user openstack 10005 \
- && install-packages python3-openstackclient \
+ && install-packages python3-openstackclient python3-barbicanclient python3-designateclient python3-heatclient \
+      bind9-dnsutils \
  && check-version python3-openstackclient "$VERSION"
 USER 10005:10005
 ENTRYPOINT ["tini", "--"]
