@@ -61,10 +61,18 @@ import (
 	let shared = database.serviceRef != _|_
 	let block = database
 
+	// The defaults are filled in, so only another value shows that a field was set.
+	let changed = [
+		for name, value in database if name != "serviceRef" && name != "timeoutClient" && name != "proxy"
+		if [if #Database[name] != _|_ {json.Marshal(#Database[name])}, ""][0] != json.Marshal(value) {name},
+		if len([
+			for name, value in database.proxy
+			if [if #Database.proxy[name] != _|_ {json.Marshal(#Database.proxy[name])}, ""][0] != json.Marshal(value) {name},
+		]) > 0 {"proxy"},
+	]
+
 	findings: [
-		if shared for name, value in database if name != "serviceRef" && name != "timeoutClient"
-		if [if #Database[name] != _|_ {json.Marshal(#Database[name])}, ""][0] != json.Marshal(value)
-		if name != "proxy" || len(value) != 2 || value.replicas != #Database.proxy.replicas {
+		if shared for name in changed {
 			severity: "warning"
 			path: ["spec", "database", name]
 			cause:  "has no effect with serviceRef"

@@ -13,12 +13,19 @@ func TestKeystoneRules(t *testing.T) {
 			"x %d processes x %d in each pool), and the database accepts %d. Raise database.mysqlConfig.mysqld.max_connections, "+
 			"or lower api.replicas, api.wsgiProcesses or the pool.", needed, replicas, processes, pool, limit)
 	}
+	unused := func(field string) string {
+		return "warning: spec.database." + field + ": has no effect with serviceRef. Set it on the MySQLService a."
+	}
 	runCases(t, map[string]checkCase{
-		"at the limit":    {"api: {replicas: 4, wsgiProcesses: 10}", ""},
-		"above the limit": {"api: {replicas: 5, wsgiProcesses: 10}", connections(600, 5, 10, 10, 500)},
-		"raised limit":    {"api: {replicas: 5, wsgiProcesses: 10}, database: {mysqlConfig: {mysqld: {max_connections: 600}}}", ""},
-		"limit with dash": {`database: {mysqlConfig: {mysqld: {max-connections: "100"}}}`, connections(160, 3, 4, 10, 100)},
-		"larger pool":     {`keystoneConfig: {DataBase: {max_pool_size: "010", max_overflow: 30.0}}`, connections(640, 3, 4, 40, 500)},
+		"shared":                {"database: {serviceRef: {name: a}, timeoutClient: 600}", ""},
+		"shared, with a number": {"database: {serviceRef: {name: a}, replicas: 4}", unused("replicas")},
+		"shared, with a block":  {`database: {serviceRef: {name: a}, backup: {schedule: "0 2 * * *"}}`, unused("backup")},
+		"shared, with a proxy":  {"database: {serviceRef: {name: a}, proxy: {scheduleRuleWhenUnsatisfiable: DoNotSchedule}}", unused("proxy")},
+		"at the limit":          {"api: {replicas: 4, wsgiProcesses: 10}", ""},
+		"above the limit":       {"api: {replicas: 5, wsgiProcesses: 10}", connections(600, 5, 10, 10, 500)},
+		"raised limit":          {"api: {replicas: 5, wsgiProcesses: 10}, database: {mysqlConfig: {mysqld: {max_connections: 600}}}", ""},
+		"limit with dash":       {`database: {mysqlConfig: {mysqld: {max-connections: "100"}}}`, connections(160, 3, 4, 10, 100)},
+		"larger pool":           {`keystoneConfig: {DataBase: {max_pool_size: "010", max_overflow: 30.0}}`, connections(640, 3, 4, 40, 500)},
 		"options of other types": {`keystoneConfig: {database: {max_pool_size: [1], max_overflow: null, connection_recycle_time: {a: 1}}},
 			database: {mysqlConfig: {mysqld: {max_connections: 1.5, max-connections: true}}}`, ""},
 		"recycled in time": {"keystoneConfig: {database: {connection_recycle_time: 299}}", ""},
