@@ -68,6 +68,21 @@ type Decision struct {
 // Protocol is a pure function.
 type Protocol func(View) Decision
 
+// Explain joins what a Protocol says with what Kubernetes says of the pods. A pod can tell why its member is silent. A
+// member that answers knows better: it may be unready for hours, long after its container's one crash.
+func (v View) Explain(said, pods outcome.Outcome) outcome.Outcome {
+	switch {
+	case said.IsDone() || pods.Reason != outcome.Dependency:
+		return said.Worse(pods)
+	case slices.ContainsFunc(v.Members, func(m Member) bool { return m.Report == nil }):
+		return outcome.Waiting("%s\n%s", said.Message, pods.Message)
+	}
+	return said
+}
+
+// Reconsider lowers the count of a cluster that has never run, whose first size may not fit the nodes. No claim is deleted.
+func (v View) Reconsider() { v.Record.Count = min(v.Record.Count, v.Wanted) }
+
 // Grow adds one member.
 func (v View) Grow() { v.Record.Count++ }
 

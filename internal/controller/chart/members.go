@@ -35,20 +35,17 @@ func (p *pass) tendMembers(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		decision, err := p.tend(ctx, set, protocol)
+		decision, err := p.tend(ctx, set, protocol, p.health[key].Outcome)
 		if err != nil {
 			return fmt.Errorf("members of %s: %w", key, err)
 		}
-		if !decision.Outcome.IsDone() {
-			p.Alarm.Set(time.Now().Add(memberPoll))
-		}
-		p.health[key] = waves.Health{Outcome: decision.Outcome.Worse(p.health[key].Outcome), Serving: decision.Serving}
+		p.health[key] = waves.Health{Outcome: decision.Outcome, Serving: decision.Serving}
 		p.Report.Available = p.Report.Available && decision.Serving
 	}
 	return nil
 }
 
-func (p *pass) tend(ctx context.Context, set *appsv1.StatefulSet, protocol members.Protocol) (decision members.Decision, err error) {
+func (p *pass) tend(ctx context.Context, set *appsv1.StatefulSet, protocol members.Protocol, pods outcome.Outcome) (decision members.Decision, err error) {
 	record := &p.ledger.Members
 	if record.Count == 0 {
 		record.Count = int(*set.Spec.Replicas)
@@ -64,6 +61,10 @@ func (p *pass) tend(ctx context.Context, set *appsv1.StatefulSet, protocol membe
 	if len(record.Left) > 0 {
 		decision.Outcome = decision.Outcome.Worse(outcome.Progressing("member %d has left, and its claim is being deleted", record.Left[0]))
 	}
+	if !decision.Outcome.IsDone() {
+		p.Alarm.Set(time.Now().Add(memberPoll))
+	}
+	decision.Outcome = view.Explain(decision.Outcome, pods)
 	if err := p.ledger.Save(ctx, p.Store); err != nil {
 		return decision, err
 	}
