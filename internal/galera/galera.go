@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/windlass-operator/windlass/hooks/members"
@@ -21,6 +22,8 @@ const (
 	clusterNote = "cluster"
 	// abandonedNote lists the histories that a person has given up.
 	abandonedNote = "abandoned"
+	// currentNote has the ordinals of the members that were last seen serving.
+	currentNote = "current"
 	// seedNote is "ORDINAL ORDER", from before that order is given until its attempt is over.
 	seedNote = "seed"
 	// rollCallNote has the attempts under which all members were last seen waiting.
@@ -83,6 +86,9 @@ func (c cluster) maintain(primaries []member) members.Decision {
 		return members.Decision{Outcome: outcome.Waiting("two clusters run: %s. Delete the claims and pods of the one to give up", describe(primaries))}
 	}
 	c.notes[clusterNote] = uuid
+	if serving := c.where(func(m member) bool { return m.said.State.Serves() }); len(serving) > 0 {
+		c.notes[currentNote] = ordinals(serving)
+	}
 	for _, note := range []string{seedNote, rollCallNote, outageNote} {
 		delete(c.notes, note)
 	}
@@ -111,9 +117,11 @@ func (c cluster) maintain(primaries []member) members.Decision {
 	return members.Decision{}
 }
 
-// shrink lets the last member go once the others are in sync without it, and so have all that it ever committed.
+// shrink lets the last member go once those that stay are in sync without it, and so have all that it ever committed.
+// The others that are to leave may be lost for good, and are not waited for.
 func (c cluster) shrink() members.Decision {
-	rest, last := c.all[:len(c.all)-1], c.all[len(c.all)-1]
+	last := c.all[len(c.all)-1]
+	rest := c.where(func(m member) bool { return m.Ordinal < c.Wanted || (m.Ordinal < last.Ordinal && !m.down()) })
 	if unsound := slices.DeleteFunc(slices.Clone(rest), member.sound); len(unsound) > 0 {
 		return awaitSync(unsound)
 	}
@@ -151,6 +159,8 @@ func (c cluster) where(holds func(member) bool) []member {
 
 func (m member) silent() bool { return m.said.State == "" }
 
+func (m member) down() bool { return (m.silent() && !m.Ready) || m.said.Failure != "" }
+
 func (m member) sound() bool { return m.Ready && m.said.State == report.Synced }
 
 func (m member) String() string {
@@ -171,6 +181,14 @@ func (m member) String() string {
 		text += " (it last failed with: " + m.said.Failure + ")"
 	}
 	return fmt.Sprintf("member %d %s", m.Ordinal, text)
+}
+
+func ordinals(these []member) string {
+	var parts []string
+	for _, m := range these {
+		parts = append(parts, strconv.Itoa(m.Ordinal))
+	}
+	return strings.Join(parts, " ")
 }
 
 func describe(these []member) string {

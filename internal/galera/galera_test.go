@@ -43,6 +43,8 @@ func parse(text string) (all []members.Member) {
 				r.Failure = "bad option"
 			case "leaving":
 				m.Order = report.Leave
+			case "of1":
+				r.Size = 1
 			case "of2":
 				r.Size = 2
 			}
@@ -58,9 +60,9 @@ func parse(text string) (all []members.Member) {
 func TestDecide(t *testing.T) {
 	const now = "20260302T120000"
 	for name, tc := range map[string]struct {
-		members, cluster, seed, annotation string
-		wanted                             int
-		left                               []int
+		members, cluster, current, seed, annotation string
+		wanted                                      int
+		left                                        []int
 		// does has the orders, the restarts and the new count.
 		does, says string
 	}{
@@ -81,6 +83,13 @@ func TestDecide(t *testing.T) {
 		"servers without a quorum": {members: "cutoff, A:5, joining", cluster: "A", does: "map[0:stop:a0 2:stop:a2] [] 3"},
 		"a partition may yet heal": {members: "cutoff, silent, silent", cluster: "A", does: "map[] [] 3"},
 
+		"a first size that does not fit": {members: "empty, silent, silent", wanted: 1, does: "map[] [] 1"},
+		"but not with data about":        {members: "empty, silent, A:4", wanted: 1, does: "map[] [] 3"},
+		"only a stale member has data":   {members: "A:5, empty, torn", cluster: "A", current: "1 2", does: "map[] [] 3", says: "windlass.dev/bootstrap=0@" + now},
+		"a person takes the stale one":   {members: "A:5, empty, torn", cluster: "A", current: "1 2", annotation: "0@" + now, does: "map[0:found:a0] [] 3"},
+		"one has caught up unseen":       {members: "A:9, A:8, empty", cluster: "A", current: "1 2", does: "map[0:resume:a0] [] 3"},
+		"the best one cannot start":      {members: "A:5, A:9 failing", cluster: "A", does: "map[1:resume:a1] [] 2", says: "windlass.dev/bootstrap=0@" + now},
+
 		"an order stands":         {members: "A:5, A:9", cluster: "A", seed: "0 resume:a0", does: "map[0:resume:a0] [] 2"},
 		"an order being followed": {members: "seeding, A:9", cluster: "A", seed: "0 resume:a0", does: "map[] [] 2"},
 		"an order that is over":   {members: "A:5, A:9", cluster: "A", seed: "0 resume:earlier", does: "map[1:resume:a1] [] 2"},
@@ -92,15 +101,17 @@ func TestDecide(t *testing.T) {
 		"while another is ready":    {members: "A:5, silent ready", cluster: "A", annotation: "0@" + now, does: "map[] [] 2"},
 		"and the others stop first": {members: "A:5, cutoff, gone", cluster: "A", annotation: "0@" + now, does: "map[1:stop:a1] [] 3"},
 
-		"two clusters":             {members: "writer, synced B:1", cluster: "A", does: "map[] [] 2", says: "two clusters run"},
-		"grow":                     {members: "writer old", wanted: 3, does: "map[] [] 2"},
-		"grow after the transfer":  {members: "donor, joining", wanted: 3, does: "map[] [] 2", says: "member 1 is joining"},
-		"leave":                    {members: "synced, synced, writer", wanted: 1, does: "map[2:leave] [] 3"},
-		"leave before the count":   {members: "writer, synced, leaving", wanted: 1, does: "map[2:leave] [] 3"},
-		"has left":                 {members: "writer of2, synced of2, leaving", wanted: 1, does: "map[2:leave] [] 2"},
-		"never came":               {members: "writer of2, synced of2, gone", wanted: 2, does: "map[2:leave] [] 2"},
-		"no leaving a sick rest":   {members: "donor, joining, synced", wanted: 1, does: "map[] [] 3"},
-		"restart before shrinking": {members: "writer old, synced old, synced", wanted: 1, cluster: "A", does: "map[] [1] 3"},
+		"two clusters":              {members: "writer, synced B:1", cluster: "A", does: "map[] [] 2", says: "two clusters run"},
+		"grow":                      {members: "writer old", wanted: 3, does: "map[] [] 2"},
+		"grow after the transfer":   {members: "donor, joining", wanted: 3, does: "map[] [] 2", says: "member 1 is joining"},
+		"leave":                     {members: "synced, synced, writer", wanted: 1, does: "map[2:leave] [] 3"},
+		"leave before the count":    {members: "writer, synced, leaving", wanted: 1, does: "map[2:leave] [] 3"},
+		"has left":                  {members: "writer of2, synced of2, leaving", wanted: 1, does: "map[2:leave] [] 2"},
+		"never came":                {members: "writer of2, synced of2, gone", wanted: 2, does: "map[2:leave] [] 2"},
+		"two are lost for good":     {members: "writer of1, gone, gone", wanted: 1, does: "map[2:leave] [] 2"},
+		"a silent one still counts": {members: "writer of2, silent, silent", wanted: 1, does: "map[2:leave] [] 3"},
+		"no leaving a sick rest":    {members: "donor, joining, synced", wanted: 1, does: "map[] [] 3"},
+		"restart before shrinking":  {members: "writer old, synced old, synced", wanted: 1, cluster: "A", does: "map[] [1] 3"},
 
 		"the writer restarts last": {members: "synced old, synced, writer old", cluster: "A", does: "map[] [0] 3"},
 		"one restart at a time":    {members: "writer old, synced old, joining", cluster: "A", does: "map[] [] 3"},
@@ -111,7 +122,7 @@ func TestDecide(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			view := members.View{Members: parse(tc.members), Now: testkit.Noon, Annotations: map[string]string{galera.BootstrapAnnotation: tc.annotation}}
-			view.Record = &ledger.Members{Count: len(view.Members), Left: tc.left, Notes: map[string]string{"cluster": tc.cluster, "seed": tc.seed}}
+			view.Record = &ledger.Members{Count: len(view.Members), Left: tc.left, Notes: map[string]string{"cluster": tc.cluster, "current": tc.current, "seed": tc.seed}}
 			if view.Wanted = tc.wanted; tc.wanted == 0 {
 				view.Wanted = len(view.Members)
 			}
@@ -131,5 +142,5 @@ func TestASoundClusterIsRecorded(t *testing.T) {
 	record := &ledger.Members{Count: 3, Notes: map[string]string{"seed": "0 found:a0", "outage": "then"}}
 	decision := galera.Decide(members.View{Wanted: 3, Members: parse("synced, writer, synced"), Record: record})
 	testkit.Equal(t, "decision", decision, members.Decision{Serving: true})
-	testkit.Equal(t, "notes", record.Notes, map[string]string{"cluster": "A"})
+	testkit.Equal(t, "notes", record.Notes, map[string]string{"cluster": "A", "current": "0 1 2"})
 }

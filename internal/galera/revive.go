@@ -25,6 +25,10 @@ func (c cluster) revive() members.Decision {
 	if unheard := c.where(func(m member) bool { return m.silent() && m.Ready }); len(unheard) > 0 {
 		return progressing("member %d is ready, but the operator gets no report from its port 9201", unheard[0].Ordinal)
 	}
+	if c.neverRan() && c.notes[seedNote] == "" && c.Wanted < len(c.all) && len(c.where(member.hasFiles)) == 0 {
+		c.Reconsider()
+		return progressing("the cluster starts with fewer members")
+	}
 	if c.notes[outageNote] == "" {
 		c.notes[outageNote] = c.Now.UTC().Format("20060102T150405")
 	}
@@ -33,7 +37,7 @@ func (c cluster) revive() members.Decision {
 	active := c.where(func(m member) bool { return m.said.State == report.Seeding || m.said.State == report.Stalled })
 	switch {
 	case len(active) > 0:
-		return members.Decision{Outcome: waitFor(active, describe(active))}
+		return members.Decision{Outcome: waitFor(active, describe(active)+c.otherSeed())}
 	case forced:
 	case len(unknown) > 0:
 		return c.awaitPositions(unknown)
@@ -48,7 +52,10 @@ func (c cluster) revive() members.Decision {
 	}
 	if forced {
 		c.notes[abandonedNote] = strings.TrimSpace(c.notes[abandonedNote] + " " + c.notes[clusterNote])
-		delete(c.notes, clusterNote)
+		// The decision is used up.
+		for _, note := range []string{clusterNote, currentNote, outageNote} {
+			delete(c.notes, note)
+		}
 		return c.seed(chosen, report.Found)
 	}
 	return c.seedUnaided()
@@ -69,7 +76,7 @@ func (c cluster) pendingSeed() (members.Decision, bool) {
 	if m.said.State != report.Waiting || c.notes[seedNote] == "" {
 		return members.Decision{}, false
 	}
-	return members.Decision{Orders: map[int]string{ordinal: order}, Outcome: waitFor([]member{m}, "the cluster is about to start: "+m.String())}, true
+	return members.Decision{Orders: map[int]string{ordinal: order}, Outcome: waitFor([]member{m}, "the cluster is about to start: "+m.String()+c.otherSeed())}, true
 }
 
 func (c cluster) awaitPositions(unknown []member) members.Decision {
@@ -120,6 +127,11 @@ func (c cluster) seedUnaided() members.Decision {
 	}) {
 		return members.Decision{Outcome: outcome.Waiting("the members hold data of different clusters: %s. %s", describe(c.all), c.offer())}
 	}
+	if current := strings.Fields(c.notes[currentNote]); len(current) > 0 &&
+		!slices.ContainsFunc(heirs, func(m member) bool { return slices.Contains(current, strconv.Itoa(m.Ordinal)) }) {
+		return members.Decision{Outcome: outcome.Waiting("the members that served last have lost their data, and the others may be far behind: %s. Bring back a volume. %s",
+			describe(c.all), c.offer())}
+	}
 	if best.said.Cluster == "" {
 		return c.seed(best, report.Found)
 	}
@@ -139,7 +151,6 @@ func (c cluster) heirs() []member {
 
 func (c cluster) seed(m member, verb report.Verb) members.Decision {
 	c.notes[seedNote] = fmt.Sprintf("%d %s", m.Ordinal, m.said.Order(verb))
-	delete(c.notes, outageNote)
 	delete(c.notes, rollCallNote)
 	decision, _ := c.pendingSeed()
 	return decision
@@ -171,7 +182,20 @@ func (c cluster) offer() string {
 	if len(choices) == 0 {
 		return ""
 	}
-	best := slices.MaxFunc(choices, bySeqno)
+	return c.offerOf(slices.MaxFunc(choices, bySeqno))
+}
+
+// otherSeed offers a way round a member that has the last writes and cannot start.
+func (c cluster) otherSeed() string {
+	heirs := c.heirs()
+	able := slices.DeleteFunc(slices.Clone(heirs), func(m member) bool { return m.said.Failure != "" || m.said.State != report.Waiting })
+	if c.notes[outageNote] == "" || len(able) == 0 || slices.MaxFunc(heirs, bySeqno).said.Failure == "" {
+		return ""
+	}
+	return ". " + c.offerOf(slices.MaxFunc(able, bySeqno))
+}
+
+func (c cluster) offerOf(best member) string {
 	loss := "give up what only the others hold"
 	if !best.hasData() {
 		loss = "start with NO DATA"
@@ -182,5 +206,7 @@ func (c cluster) offer() string {
 func (c cluster) token(m member) string { return strconv.Itoa(m.Ordinal) + "@" + c.notes[outageNote] }
 
 func (m member) hasData() bool { return m.said.Data == report.Whole }
+
+func (m member) hasFiles() bool { return m.hasData() || m.said.Data == report.Torn }
 
 func bySeqno(a, b member) int { return cmp.Compare(a.said.Seqno, b.said.Seqno) }

@@ -16,6 +16,10 @@ import (
 // the members had when it lost them.
 const cutOffPatience = 15 * time.Second
 
+// stallPatience is how long a server may not answer before it is killed. One that hangs can keep the writer's place, and
+// keeps every other from starting the cluster.
+const stallPatience = 2 * time.Minute
+
 // serverWatch looks after one run of the server. It keeps the report true, and the certificates and the
 // administrator's password as their Secrets have them.
 type serverWatch struct {
@@ -27,7 +31,9 @@ type serverWatch struct {
 	// The first two say what the server has ever done, and cutOff what it last said.
 	joined, served, cutOff bool
 	// strayed is since when the server has had no quorum while another member has.
-	strayed   time.Time
+	strayed time.Time
+	// answered is when the server last did so.
+	answered  time.Time
 	lastError string
 }
 
@@ -60,7 +66,7 @@ func (w *serverWatch) observe(ctx context.Context) {
 		}
 		return
 	}
-	w.cutOff = now.State == report.CutOff
+	w.answered, w.cutOff = time.Now(), now.State == report.CutOff
 	w.joined, w.served = w.joined || now.State.Primary(), w.served || now.State.Serves()
 	if !w.joined {
 		// A server answers a moment before it has seen its cluster, and has not lost anything.
@@ -102,6 +108,10 @@ func (w *serverWatch) unwanted(ctx context.Context) bool {
 	r, order := w.member.current(), Order()
 	if !w.cutOff || w.member.runningPeers(ctx) == nil {
 		w.strayed = time.Now()
+	}
+	if w.joined && time.Since(w.answered) > stallPatience {
+		slog.Error("the server hangs, and is stopped")
+		return true
 	}
 	return order == report.Leave || (order == r.Order(report.Stop) && !r.State.Primary()) || time.Since(w.strayed) > cutOffPatience
 }

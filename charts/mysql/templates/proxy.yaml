@@ -16,6 +16,10 @@ data:
       parse-resolv-conf
       timeout resolve 1s
       hold valid 1s
+      # While DNS is down the members keep their last addresses, and the checks decide.
+      hold timeout 1d
+      hold refused 1d
+      hold other 1d
 
     defaults
       log global
