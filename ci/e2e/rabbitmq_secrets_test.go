@@ -44,13 +44,16 @@ func renewBrokerSecrets(c *cloud) {
 	testkit.Equal(c.t, "containers", c.processes("bus-mq-"), before)
 }
 
-func shownCertificate(address string) []byte {
-	connection, err := tls.DialWithDialer(&net.Dialer{Timeout: 5 * time.Second}, "tcp", address, &tls.Config{InsecureSkipVerify: true})
-	if err != nil {
+// shownCertificate does not need the handshake to succeed, as the members' port takes no client without a certificate.
+func shownCertificate(address string) (shown []byte) {
+	config := &tls.Config{InsecureSkipVerify: true, VerifyConnection: func(state tls.ConnectionState) error {
+		shown = state.PeerCertificates[0].Raw
 		return nil
+	}}
+	if connection, err := tls.DialWithDialer(&net.Dialer{Timeout: 5 * time.Second}, "tcp", address, config); err == nil {
+		_ = connection.Close()
 	}
-	defer func() { _ = connection.Close() }()
-	return connection.ConnectionState().PeerCertificates[0].Raw
+	return shown
 }
 
 func (c *cloud) applyGuest(virtualHost string) {

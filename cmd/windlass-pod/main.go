@@ -23,7 +23,8 @@ const usage = `usage: windlass-pod install PATH
        windlass-pod drain PORT...
        windlass-pod backup [--host HOST]
        windlass-pod mariadb --schema NAME --address IP --peers HOST
-       windlass-pod rabbitmq --node NAME --address IP`
+       windlass-pod rabbitmq --node NAME --address IP
+       windlass-pod rabbitmq-release RELEASE`
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
@@ -88,6 +89,10 @@ func run(ctx context.Context, args []string) error {
 		flags.StringVar(&member.Address, "address", "", "this pod's address")
 		if parse(0) {
 			return member.Run(ctx)
+		}
+	case "rabbitmq-release":
+		if parse(1) {
+			return pod.CheckBrokerRelease(ctx, flags.Arg(0))
 		}
 	case "mariadb":
 		var member pod.MariaDB

@@ -22,6 +22,8 @@ import (
 	resources?: {
 		// The broker. It blocks publishers at 60% of its memory limit.
 		rabbitmq?: #Resources
+		// Checks a new image before any broker gets it, in a Job.
+		"release-check"?: #Resources
 	}
 }
 

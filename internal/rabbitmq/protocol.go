@@ -38,7 +38,8 @@ type plan struct {
 func Decide(view members.View) members.Decision {
 	p := newPlan(view)
 	for _, step := range []func() outcome.Outcome{
-		p.replaceStuck, p.found, p.finishLeaving, p.admit, p.awaitMembers, p.awaitQueues, p.enableFlags, p.resize, p.restart,
+		p.replaceStuck, p.reconsider, p.found, p.finishLeaving, p.dropAbsent, p.admit,
+		p.awaitMembers, p.awaitQueues, p.enableFlags, p.resize, p.restart,
 	} {
 		if p.Outcome = step(); !p.Outcome.IsDone() {
 			break
@@ -83,6 +84,15 @@ func (p *plan) listed(m member) bool {
 	return count(p.running, func(other member) bool { return slices.Contains(other.Nodes, m.Ordinal) }) > 0
 }
 
+// reconsider lets a first size that does not fit be corrected.
+func (p *plan) reconsider() outcome.Outcome {
+	if p.cluster() != "" || p.Wanted >= len(p.all) || count(p.all, func(m member) bool { return !m.idle() }) > 0 {
+		return outcome.Done()
+	}
+	p.Reconsider()
+	return outcome.Progressing("the cluster starts with fewer members")
+}
+
 // found makes a cluster only when every member has said that it holds none.
 func (p *plan) found() outcome.Outcome {
 	founder := p.all[0]
@@ -117,6 +127,16 @@ func (p *plan) finishLeaving() outcome.Outcome {
 		p.order(last, broker.Leave, p.running[0].Ordinal)
 	}
 	return last.doing("hands over its queues and leaves")
+}
+
+// dropAbsent takes back a growth whose member never came. That is no node of the cluster, so it holds nothing.
+func (p *plan) dropAbsent() outcome.Outcome {
+	last := p.all[len(p.all)-1]
+	if p.Wanted >= len(p.all) || !p.Serving || !last.idle() || p.listed(last) {
+		return outcome.Done()
+	}
+	p.Shrink()
+	return last.doing("has never joined, and is removed")
 }
 
 // admit takes in one member without data at a time. The cluster must first forget the node that it once was, as Raft
@@ -233,6 +253,12 @@ func (p *plan) restart() outcome.Outcome {
 		}
 	}
 	return outcome.Done()
+}
+
+// idle reports whether a member shows no data, and has no order to get some.
+func (m member) idle() bool {
+	verb := broker.ParseOrder(m.Order).Verb
+	return (m.State == "" || m.State == broker.Empty) && verb != broker.Found && verb != broker.Join
 }
 
 func (m member) doing(what string) outcome.Outcome {

@@ -81,6 +81,10 @@ func TestDecide(t *testing.T) {
 		"growth": {members: []member{of2, of2}, wanted: 5, count: 3, orders: both, says: "2 is added"},
 		"growth waits for replicas": {
 			members: []member{of2, of2.with(func(m *member) { m.Lacking = 2 })}, wanted: 3, orders: both, says: "1 lacks a replica of 2 queues"},
+		"a growth is taken back":               {members: []member{of2, of2, gone}, wanted: 2, count: 2, left: []int{2}, orders: both, says: "2 has never joined"},
+		"not once the member was told to join": {members: []member{of2, of2, empty.told("join X 0")}, wanted: 2, orders: orders{0: serve, 1: serve, 2: "join X 0"}, says: "2 joins"},
+		"nor when it is a node":                {members: []member{of3, of3, gone}, wanted: 2, orders: both, says: "2 does not answer"},
+		"a first size that does not fit":       {members: []member{empty, gone, gone}, wanted: 1, count: 1, before: none, says: "fewer members", unavailable: true},
 		"the last one leaves": {
 			members: []member{of3, of3, of3}, wanted: 1, after: leaving, orders: orders{0: serve, 1: serve, 2: "leave X 0"}, says: "leaves"},
 		"not while another is down": {members: []member{gone, of3, of3}, wanted: 2, orders: orders{1: serve, 2: serve}, says: "0 does not answer"},

@@ -26,15 +26,25 @@ func TestAMQPServerResizesAndRefusesAJump(t *testing.T) {
 		testkit.Equal(t, "pods", len(site.List("pod/bus-mq-")), size)
 		testkit.Equal(t, "claims", len(site.List("persistentvolumeclaim/data-bus-mq-")), size)
 	}
-	started := len(site.Pods.Started())
+	pods := len(site.Pods.Started())
 
 	site.Patch(bus, `spec: {targetRelease: "4.3"}`)
 	site.WaitFor(bus, status.InvalidConfiguration, "Go 4.0 -> 4.2 -> 4.3.")
-	testkit.Equal(t, "pods started for a refused jump", len(site.Pods.Started())-started, 0)
+	testkit.Equal(t, "pods started for a refused jump", len(site.Pods.Started())-pods, 0)
 
+	brokers := site.Versions("pod/bus-mq-")
+	site.Pods.SetFate(stalling("release_check"))
+	site.Patch(bus, `spec: {targetRelease: "4.1"}`)
+	site.WaitFor(bus, status.Updating, "bus-release-check")
+	site.Patch(bus, `spec: {targetRelease: "4.0"}`)
+	site.Pods.SetFate(nil)
+	site.WaitReady(bus)
+	testkit.Equal(t, "brokers after an upgrade that was called off", site.Versions("pod/bus-mq-"), brokers)
+
+	before := len(started(site, "amqpserver"))
 	site.Patch(bus, `spec: {targetRelease: "4.2"}`)
 	site.WaitReady(bus)
-	testkit.Equal(t, "pods started for an upgrade", len(site.Pods.Started())-started, 2)
+	testkit.Equal(t, "brokers started for an upgrade", len(started(site, "amqpserver"))-before, 2)
 	testkit.Equal(t, "release", site.Status(bus).InstalledRelease, "4.2")
 	testkit.Equal(t, "cookie", site.Secret("bus-mq-cookie"), cookie)
 }
