@@ -137,9 +137,10 @@ func (c *cloud) checkMySQLUser() {
 apiVersion: infra.yaook.cloud/v1
 kind: MySQLUser
 metadata: {name: reader}
-spec: {user: reader, serviceRef: {name: keystone-keystone}, passwordSecretKeyRef: {name: reader, key: value}, globalPrivileges: [PROCESS]}`, password))
+spec: {user: reader, serviceRef: {name: keystone-keystone}, passwordSecretKeyRef: {name: reader, key: value},
+  database: first_one, globalPrivileges: [PROCESS]}`, password))
 	c.WaitReady(user)
-	c.Patch(user, `spec: {databasePrivileges: [select], globalPrivileges: []}`)
+	c.Patch(user, `spec: {database: null, databasePrivileges: [select], globalPrivileges: []}`)
 	c.WaitReady(user)
 	c.Patch(user, `spec: {databasePrivileges: [SELEKT]}`)
 	c.WaitFor(user, status.InvalidConfiguration, "spec.databasePrivileges", "SELEKT")

@@ -2,6 +2,7 @@ package mariadb
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"regexp"
 	"slices"
@@ -34,8 +35,10 @@ var (
 )
 
 const (
-	everything  = "*.*"
-	grantOption = "GRANT OPTION"
+	everything       = "*.*"
+	grantOption      = "GRANT OPTION"
+	columns          = "SELECT PRIVILEGE_TYPE, IS_GRANTABLE FROM information_schema."
+	schemaPrivileges = columns + "SCHEMA_PRIVILEGES WHERE GRANTEE = BINARY ? AND TABLE_SCHEMA = BINARY ?"
 	// The server's errors for a privilege that it cannot parse, or that does not exist at that level.
 	syntaxError, wrongUsage = 1064, 1221
 )
@@ -50,8 +53,7 @@ func (c *Client) EnsureLogin(ctx context.Context, login Login) error {
 		return err
 	}
 	grantee, pattern := "'"+login.User+"'@'%'", wildcards.Replace(login.Schema)
-	const columns = "SELECT PRIVILEGE_TYPE, IS_GRANTABLE FROM information_schema."
-	onSchema, err := c.privileges(ctx, columns+"SCHEMA_PRIVILEGES WHERE GRANTEE = BINARY ? AND TABLE_SCHEMA = BINARY ?", grantee, pattern)
+	onSchema, err := c.privileges(ctx, schemaPrivileges, grantee, pattern)
 	if err != nil {
 		return err
 	}
@@ -62,7 +64,30 @@ func (c *Client) EnsureLogin(ctx context.Context, login Login) error {
 	if err := c.grant(ctx, account, quote(pattern)+".*", onSchema, login.SchemaPrivileges); err != nil {
 		return err
 	}
-	return c.grant(ctx, account, everything, global, login.GlobalPrivileges)
+	if err := c.grant(ctx, account, everything, global, login.GlobalPrivileges); err != nil {
+		return err
+	}
+	return c.revokeElsewhere(ctx, account, grantee, pattern)
+}
+
+// revokeElsewhere takes a login's rights on the schemas that it had before.
+func (c *Client) revokeElsewhere(ctx context.Context, account, grantee, pattern string) error {
+	const query = "SELECT TABLE_SCHEMA FROM information_schema.SCHEMA_PRIVILEGES WHERE GRANTEE = BINARY ? AND TABLE_SCHEMA <> BINARY ? LIMIT 1"
+	for {
+		var other string
+		if err := c.db.QueryRowContext(ctx, query, grantee, pattern).Scan(&other); errors.Is(err, sql.ErrNoRows) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		have, err := c.privileges(ctx, schemaPrivileges, grantee, other)
+		if err == nil {
+			err = c.exec(ctx, "REVOKE "+strings.Join(have, ", ")+" ON "+quote(other)+".* FROM "+account)
+		}
+		if err != nil {
+			return err
+		}
+	}
 }
 
 // DropLogin removes a login and ends its sessions.
