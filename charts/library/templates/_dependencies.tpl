@@ -47,9 +47,7 @@ spec:
 {{- define "library.databaseInput" -}}
 {{- $name := include "library.dependencyName" . }}
 {{- $generation := include "library.passwordGeneration" . }}
-{{- $schema := .Chart.Name }}
-{{- /* On a shared server, a resource of another name must not find this one's schema. */}}
-{{- if and .Values.database.serviceRef (ne $schema (include "library.name" .)) }}{{ $schema = replace "-" "_" $name }}{{ end -}}
+{{- $schema := .Chart.Name -}}
 host: {{ include "library.databaseService" . }}-db-frontend.{{ .Release.Namespace }}.svc
 name: {{ $schema }}
 user: {{ $schema }}_{{ $generation }}
