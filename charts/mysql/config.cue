@@ -73,6 +73,8 @@ files: "my.cnf": {
 		innodb_buffer_pool_size: "128M"
 		// Replication alone does not keep a write when all members fail at once.
 		innodb_flush_log_at_trx_commit: 1
+		// A dump writes a binary value at twice its size, and must fit when it is restored.
+		max_allowed_packet: "1G"
 		// All connections come from the proxy, whose health checks must never get it blocked.
 		max_connect_errors: 4294967295
 

@@ -117,7 +117,8 @@ func backUpThroughFaults(t *testing.T, s *objectStore) {
 	c := newCloud(t)
 	db := c.applyDepot(s.backupBlock(c))
 	c.execute(db, "CREATE TABLE depot.middle (n INT PRIMARY KEY); CREATE TABLE depot.bulk (n INT PRIMARY KEY, filler BLOB); "+
-		"INSERT INTO depot.bulk SELECT seq, RANDOM_BYTES(1000) FROM depot.seq_1_to_20000")
+		"INSERT INTO depot.bulk SELECT seq, RANDOM_BYTES(1000) FROM depot.seq_1_to_20000; "+
+		"CREATE TABLE depot.wide (n INT PRIMARY KEY, filler LONGBLOB); INSERT INTO depot.wide VALUES (1, REPEAT('x', 9000000))")
 	client, good := c.startJournal(db, "depot"), map[string][]int{}
 	finish := func(request string, writes []int) {
 		c.WaitReady(request)
@@ -155,6 +156,8 @@ func backUpThroughFaults(t *testing.T, s *objectStore) {
 	c.Delete("mysqlservice/depot")
 	fresh := newCloud(t)
 	restored := fresh.applyDepot(s.backupBlock(fresh))
+	// Galera's limit on a transaction is now less than a table, as it is for a large one.
+	fresh.execute(restored, "SET GLOBAL wsrep_max_ws_size = 12000000")
 	for _, id := range ids {
 		fresh.step("backup "+id+" restores from S3", func() {
 			fresh.backupCommand("restore", "depot", id, "--from", c.Name+"/depot", "--identity", s.identityFile, "--yes", "--timeout=6m")
@@ -162,6 +165,9 @@ func backUpThroughFaults(t *testing.T, s *objectStore) {
 		client.check(fresh, restored, good[id])
 		if rows := fresh.number(restored, "SELECT COUNT(*) FROM depot.bulk"); rows != 20000 {
 			t.Errorf("%d of 20000 rows are there", rows)
+		}
+		if size := fresh.number(restored, "SELECT LENGTH(filler) FROM depot.wide"); size != 9000000 {
+			t.Errorf("the wide row has %d bytes", size)
 		}
 	}
 
@@ -173,6 +179,7 @@ func backUpThroughFaults(t *testing.T, s *objectStore) {
 			t.Errorf("the restore said: %v", err)
 		}
 		client.check(fresh, restored, good[ids[len(ids)-1]])
+		fresh.Eventually("no restore is left to run later", func() bool { return len(fresh.List("mysqlrestore")) == 0 })
 	})
 }
 

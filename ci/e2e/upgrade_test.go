@@ -27,6 +27,9 @@ func TestUpgrade(t *testing.T) {
 		c.Patch(keystone, upgradePatch)
 		c.WaitReady(keystone)
 		stop()
+		if last := c.Status("mysqlservice/keystone-keystone").LastBackup; last == nil {
+			t.Error("the upgrade has taken no backup")
+		}
 		c.checkRelease("2026.2", "30.")
 		checkCredential()
 	})
@@ -49,7 +52,7 @@ func TestUpgrade(t *testing.T) {
 
 // restore follows "The way out" in docs/upgrades.md.
 func (c *cloud) restore() {
-	c.backupCommand("restore", "keystone-keystone", "latest", "--yes", "--timeout=6m")
+	c.backupCommand("restore", "keystone-keystone", "latest", "--database", "keystone", "--yes", "--timeout=6m")
 	c.WaitFor(keystone, status.WaitingForDependency, "the restored data is of release 2025.1")
 	c.Patch(keystone, `spec: {targetRelease: "2025.1"}`)
 	c.WaitReady(keystone)

@@ -9,12 +9,14 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 
 	"github.com/windlass-operator/windlass/hooks"
 	"github.com/windlass-operator/windlass/internal/finding"
 	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/store"
 )
 
 // Every kind with a volume has these two fields.
@@ -91,20 +93,31 @@ func fit(ctx context.Context, env *hooks.Env, claim, template *corev1.Persistent
 		report(finding.Errorf(sizePath, "claim %s has %s, and a volume cannot shrink to %s", claim.Name, size, wantedSize).
 			Fix("Give at least %s.", size))
 	case wantedSize.Cmp(*size) > 0:
-		var storage storagev1.StorageClass
-		if class != "" {
-			if _, err := env.Store.Get(ctx, class, &storage); err != nil {
-				return err
-			}
-		}
-		if !ptr.Deref(storage.AllowVolumeExpansion, false) {
+		fixed, err := Grow(ctx, env.Store, claim, *wantedSize)
+		if fixed {
 			report(finding.Warnf(sizePath, "claim %s stays at %s: its StorageClass does not let volumes grow", claim.Name, size))
-		} else if claim.Status.Phase == corev1.ClaimBound {
-			claim.Spec.Resources.Requests[corev1.ResourceStorage] = *wantedSize
-			return env.Store.Save(ctx, claim)
 		}
+		return err
 	}
 	return nil
+}
+
+// Grow raises a bound claim to a size. It reports true for one that is smaller, and whose class does not allow that.
+func Grow(ctx context.Context, in store.Store, claim *corev1.PersistentVolumeClaim, size resource.Quantity) (fixed bool, err error) {
+	if size.Cmp(*claim.Spec.Resources.Requests.Storage()) <= 0 {
+		return false, nil
+	}
+	var storage storagev1.StorageClass
+	if class := ptr.Deref(claim.Spec.StorageClassName, ""); class != "" {
+		if _, err := in.Get(ctx, class, &storage); err != nil {
+			return false, err
+		}
+	}
+	if fixed = !ptr.Deref(storage.AllowVolumeExpansion, false); fixed || claim.Status.Phase != corev1.ClaimBound {
+		return fixed, nil
+	}
+	claim.Spec.Resources.Requests[corev1.ResourceStorage] = size
+	return false, in.Save(ctx, claim)
 }
 
 // PostRender keeps the size and the class in the claim templates of a StatefulSet that exists.

@@ -124,13 +124,13 @@ type S3 struct {
 	CACertificates []string `json:"caCertificates"`
 }
 
-// Keep is the number of backups that stay on the volume. The only copy of the newest one always does.
+// Keep is the number of backups that stay on the volume. The only copy of the newest one, or of its keys, always does.
 func (s Settings) Keep() int {
 	keep, err := strconv.Atoi(s.WarmKeepMax)
 	switch {
 	case err != nil:
 		return 3
-	case s.Targets.S3 == nil:
+	case s.Targets.S3 == nil || s.Recipient == "":
 		return max(keep, 1)
 	}
 	return keep

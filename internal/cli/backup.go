@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/windlass-operator/windlass/internal/controller/backup"
 	"github.com/windlass-operator/windlass/internal/follow"
@@ -115,7 +118,11 @@ func newBackupRestore() *cobra.Command {
 			return err
 		}
 		if !*yes {
-			say(command.OutOrStdout(), "A restore into %s %s in namespace %s drops what was written since the backup.", c.kind.Name, c.name, c.namespace)
+			schemas := "every schema of the backup, whichever service uses it"
+			if f.database != "" {
+				schemas = "schema " + f.database
+			}
+			say(command.OutOrStdout(), "A restore into %s %s in namespace %s drops what was written since the backup, in %s.", c.kind.Name, c.name, c.namespace, schemas)
 			if err := confirm(command, c.name); err != nil {
 				return fmt.Errorf("nothing was restored: %w", err)
 			}
@@ -188,8 +195,8 @@ func (c *cloud) create(ctx context.Context, request *object.Object) error {
 	return c.store().Save(ctx, request)
 }
 
-// await shows a request's progress, and returns its backup's ID. It removes one that has been carried out, and leaves
-// any other to be looked at.
+// await shows a request's progress, and returns its backup's ID. It removes one that has been carried out, and a
+// restore that has failed before it began, which could otherwise go on much later. Any other stays to be looked at.
 func (c *cloud) await(command *cobra.Command, request *object.Object, timeout time.Duration) (id string, err error) {
 	ctx, cancel := within(command.Context(), timeout)
 	defer cancel()
@@ -204,7 +211,7 @@ func (c *cloud) await(command *cobra.Command, request *object.Object, timeout ti
 		case s.Is(status.Ready) && s.LastBackup != nil:
 			id = s.LastBackup.ID
 		case backup.Failed(live) || s.Is(status.Stalled):
-			return false, fmt.Errorf("%s: %s", key, message)
+			return false, errors.Join(fmt.Errorf("%s: %s", key, message), c.withdraw(ctx, live))
 		case message != shown:
 			shown = message
 			say(command.ErrOrStderr(), "%s", message)
@@ -217,4 +224,16 @@ func (c *cloud) await(command *cobra.Command, request *object.Object, timeout ti
 		err = fmt.Errorf("%w; %s goes on, and windlass status shows it", whyStopped(ctx), key)
 	}
 	return "", err
+}
+
+// withdraw takes the identity's Secret along, which the request owns.
+func (c *cloud) withdraw(ctx context.Context, request *object.Object) error {
+	if request.GetKind() != backup.RestoreKind || backup.Begun(request) {
+		return nil
+	}
+	unchanged := client.Preconditions{ResourceVersion: new(request.GetResourceVersion())}
+	if err := c.client.Delete(ctx, request, unchanged, client.PropagationPolicy(metav1.DeletePropagationBackground)); err != nil {
+		return fmt.Errorf("delete it yourself, or it may go on later: %w", err)
+	}
+	return errors.New("the restore is withdrawn, so run this command again instead")
 }

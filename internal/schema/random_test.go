@@ -15,7 +15,7 @@ type generator struct {
 
 var (
 	sampleKeys  = []string{"cpu", "database", "max_pool_size", "max-connections", "connection_recycle_time"}
-	sampleTexts = []string{"a", "b.example.com", "1Gi", "7", "/a/b", "@daily", "ALL PRIVILEGES", ""}
+	sampleTexts = []string{"a", "b.example.com", "1Gi", "7", "/a/b", "@daily", "latest", "ALL PRIVILEGES", ""}
 )
 
 func pick[T any](g generator, choices ...T) T { return choices[g.IntN(len(choices))] }

@@ -175,7 +175,9 @@ func Ready(roots []*Node) (bool, error) {
 	}
 	ready := len(roots) > 0
 	// A backup that runs or has failed is for its parent to wait for, or to warn of.
-	walk(roots, func(n *Node) { ready = ready && (n.ready || !n.resource || n.parent != nil && n.Key.Kind == "MySQLBackup") })
+	walk(roots, func(n *Node) {
+		ready = ready && (n.ready || !n.resource || n.parent != nil && n.Key.Kind == "MySQLBackup")
+	})
 	return ready, nil
 }
 

@@ -144,3 +144,48 @@ func TestDeletedRestoreLeavesItsServicesStopped(t *testing.T) {
 	site.WaitReady(keystone)
 	site.WaitReady("mysqlbackup/later")
 }
+
+func TestRestoreReplacesNoForeignSecret(t *testing.T) {
+	site := withKeystone(t)
+	offerBackup(t, site)
+	site.Delete(keystone)
+	site.WaitGone(database)
+	site.Patch("secret/keystone-fernet-keys", `metadata: {labels: {state.yaook.cloud/parent-name: other}}`)
+	site.Apply(`{apiVersion: infra.yaook.cloud/v1, kind: MySQLService, metadata: {name: keystone-keystone}, spec: {database: keystone}}`)
+	site.Patch(keystoneLedger, `data: {ledger.json: '{"format": 1}'}`)
+	site.Apply(restoreManifest)
+	site.WaitFor("mysqlrestore/back", status.InvalidConfiguration, "would replace Secret keystone-fernet-keys")
+	testkit.Equal(t, "loads", len(started(site, backup.Load)), 0)
+}
+
+func TestEditedSettingsDoNotStartAFetchAgain(t *testing.T) {
+	site := withKeystone(t)
+	offerBackup(t, site)
+	site.Pods.SetFate(stalling(backup.Fetch))
+	site.Apply(restoreManifest)
+	site.WaitFor("mysqlrestore/back", status.Updating, "-fetch-", "is running")
+	before := site.List("job/back-fetch")[0].GetUID()
+
+	site.Patch(keystone, `spec: {database: {backup: {schedule: "0 0 29 2 *"}}}`)
+	site.WaitReady(keystone)
+	site.Patch("mysqlrestore/back", `spec: {dataOnly: true}`)
+	site.WaitFor("mysqlrestore/back", status.Updating, "-fetch-")
+	testkit.Equal(t, "the Job", site.List("job/back-fetch")[0].GetUID(), before)
+}
+
+func TestRestoreKeepsAnOldReleaseAnnotationSpent(t *testing.T) {
+	site := withKeystone(t)
+	site.Patch(keystone, `metadata: {annotations: {windlass.dev/database-release: 2025.1/once}}`)
+	spent := func() bool { return strings.Contains(site.Field(keystoneLedger, "data", "ledger.json"), "2025.1/once") }
+	site.Eventually("the annotation is carried out", spent)
+	site.WaitReady(keystone)
+	offerBackup(t, site)
+	site.Delete(keystone)
+	site.WaitGone(database)
+	site.Delete(keystoneLedger)
+
+	site.Apply(`{apiVersion: infra.yaook.cloud/v1, kind: MySQLService, metadata: {name: keystone-keystone}, spec: {database: keystone}}`)
+	site.Apply(restoreManifest)
+	site.WaitReady("mysqlrestore/back")
+	testkit.Equal(t, "the new ledger knows the annotation", spent(), true)
+}

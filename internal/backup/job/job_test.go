@@ -174,7 +174,7 @@ func TestRetentionIsOnlyForTheVolume(t *testing.T) {
 
 func TestWithNoRecipientTheStateStaysOnTheVolume(t *testing.T) {
 	f := newFixture(t)
-	f.Settings.Recipient = ""
+	f.Settings.Recipient, f.Settings.WarmKeepMax = "", "0"
 	testkit.Must(t, f.do(id(1), backup.Dump, backup.Ship))
 	testkit.Equal(t, "uploaded", f.store.objects["cloud/db/"+id(1)+"/"+backup.StateFile], nil)
 	for local, want := range map[bool]string{true: backup.StateFile, false: ""} {

@@ -82,9 +82,9 @@ func (p programs) Schemas(ctx context.Context) ([]string, error) {
 }
 
 func (p programs) Dump(ctx context.Context, schema string, to io.Writer) error {
-	// Galera does not replicate table locks.
-	return p.run(ctx, nil, to, "mariadb-dump", "--single-transaction", "--skip-add-locks", "--routines", "--events", "--hex-blob",
-		"--add-drop-database", "--databases", "--", schema)
+	// Galera does not replicate table locks, and takes no transaction over 2 GB, as a whole table could be.
+	return p.run(ctx, nil, to, "mariadb-dump", "--single-transaction", "--skip-add-locks", "--skip-no-autocommit",
+		"--routines", "--events", "--hex-blob", "--add-drop-database", "--databases", "--", schema)
 }
 
 func (p programs) Load(ctx context.Context, script io.Reader) error {

@@ -66,6 +66,9 @@ func stageOf(o *object.Object) string {
 	return stage
 }
 
+// Begun reports whether a restore may have changed anything.
+func Begun(o *object.Object) bool { return stageOf(o) != "" }
+
 // Converge implements controller.Logic.
 func (l Restore) Converge(ctx context.Context, frame *controller.Pass) (outcome.Outcome, error) {
 	p := &restore{Restore: l, work: work{Pass: frame}}
@@ -148,7 +151,8 @@ func (p *restore) fetch(ctx context.Context) (outcome.Outcome, error) {
 		return outcome.Done(), err
 	}
 	if !found {
-		job := p.newJob(p.task, p.claim, p.subject(), p.settings)
+		// Not by the settings: a restore that has failed must not start again because someone edits the schedule.
+		job := p.newJob(p.task, p.claim, p.subject())
 		job.Spec.BackoffLimit = new(int32(1))
 		if result, err := p.run(ctx, job, "Nothing has changed. "+tryAgain); err != nil || !result.IsDone() {
 			return result, err

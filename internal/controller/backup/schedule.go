@@ -17,6 +17,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/controller"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/status"
 )
 
 var lastGood = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{
@@ -68,18 +69,23 @@ func showLast(ctx context.Context, p *controller.Pass, scheduled []*object.Objec
 	lastGood.WithLabelValues(p.Resource.GetNamespace(), p.Resource.GetName()).Set(float64(max(0, at.Unix())))
 
 	for _, o := range scheduled {
-		warning := fmt.Sprintf("spec.backup: %s has failed, and its status says why", object.KeyOf(o))
-		if Failed(o) && idOf(o) > last.ID && !slices.Contains(p.Report.Warnings, warning) {
-			p.Report.Warnings = append(p.Report.Warnings, warning)
+		if Failed(o) && idOf(o) > last.ID {
+			warn(p, "%s has failed, and its status says why", o)
 		}
 	}
 	return nil
 }
 
+func warn(p *controller.Pass, format string, about *object.Object) {
+	if warning := "spec.backup: " + fmt.Sprintf(format, object.KeyOf(about)); !slices.Contains(p.Report.Warnings, warning) {
+		p.Report.Warnings = append(p.Report.Warnings, warning)
+	}
+}
+
 // startDue makes up for missed times with one backup. The last resource stays, to count from and to be read.
 func startDue(ctx context.Context, p *controller.Pass, scheduled []*object.Object) error {
 	schedule, fault := cron.ParseStandard("CRON_TZ=UTC " + text(p.Resource, "spec", "backup", "schedule"))
-	if fault != nil || !p.Report.Available || slices.ContainsFunc(scheduled, unfinished) {
+	if fault != nil {
 		return nil //nolint:nilerr // There is no schedule, or the spec has been refused for it.
 	}
 	since := p.Resource.GetCreationTimestamp()
@@ -87,8 +93,15 @@ func startDue(ctx context.Context, p *controller.Pass, scheduled []*object.Objec
 		since = scheduled[len(scheduled)-1].GetCreationTimestamp()
 	}
 	due := schedule.Next(since.Time)
-	if due.IsZero() || p.Now.Before(due) {
+	early := due.IsZero() || p.Now.Before(due)
+	if early {
 		p.Alarm.Set(due)
+	}
+	pending := slices.IndexFunc(scheduled, unfinished)
+	if pending >= 0 && (!early || status.Of(scheduled[pending]).Phase == status.WaitingForDependency) {
+		warn(p, "no backup is taken until %s has finished, and its status says what it waits for", scheduled[pending])
+	}
+	if early || pending >= 0 || !p.Report.Available {
 		return nil
 	}
 	for _, old := range scheduled[:max(0, len(scheduled)-1)] {

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/windlass-operator/windlass/hooks/volumes"
 	"github.com/windlass-operator/windlass/internal/backup"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
@@ -110,10 +111,11 @@ func keptLabels(service *object.Object, component string) map[string]string {
 	return labels
 }
 
-// ensureClaim makes the backup volume when it is first needed, like that of a member.
+// ensureClaim makes the backup volume when it is first needed, and grows it, like that of a member.
 func ensureClaim(ctx context.Context, in store.Store, service *object.Object) error {
 	claim := &corev1.PersistentVolumeClaim{}
-	if found, err := in.Get(ctx, claimName(service.GetName()), claim); err != nil || found {
+	found, err := in.Get(ctx, claimName(service.GetName()), claim)
+	if err != nil {
 		return err
 	}
 	typed, err := object.As[struct {
@@ -123,6 +125,10 @@ func ensureClaim(ctx context.Context, in store.Store, service *object.Object) er
 		} `json:"spec"`
 	}](service)
 	if err != nil {
+		return err
+	}
+	if found {
+		_, err := volumes.Grow(ctx, in, claim, typed.Spec.Size)
 		return err
 	}
 	claim.Name, claim.Labels = claimName(service.GetName()), keptLabels(service, "backups")

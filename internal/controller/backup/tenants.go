@@ -37,7 +37,28 @@ func (p *restore) findTenants(ctx context.Context) (outcome.Outcome, error) {
 	if p.tenants, result = pair(slices.DeleteFunc(saved, untouched), present); !result.IsDone() {
 		return result, nil
 	}
-	return p.checkAbsent(ctx, present)
+	if result, err := p.checkAbsent(ctx, present); err != nil || !result.IsDone() {
+		return result, err
+	}
+	return p.checkSecrets(ctx)
+}
+
+// checkSecrets lets a backup replace only its services' own keys. Anyone who can write to the bucket can make one.
+func (p *restore) checkSecrets(ctx context.Context) (outcome.Outcome, error) {
+	for _, t := range p.tenants {
+		for _, saved := range t.Secrets {
+			stored := &corev1.Secret{}
+			found, err := p.Store.Get(ctx, saved.Name, stored)
+			if err != nil {
+				return outcome.Done(), err
+			}
+			if found && (object.ParentOf(stored) != t.Resource || stored.Labels[object.KeptLabel] == "") {
+				return outcome.Blocked(outcome.ConfigurationInvalid,
+					"spec.backup: the backup would replace Secret %s, which is not a key of %s. Delete that Secret if it should. %s", saved.Name, t.Resource, orDataOnly), nil
+			}
+		}
+	}
+	return outcome.Done(), nil
 }
 
 // pair gives each present tenant what the backup has for its schema. The others are restored under their old names,
@@ -115,6 +136,11 @@ func (p *restore) stopTenants(ctx context.Context) (result outcome.Outcome, err 
 		}
 		if stored.Restore == nil {
 			stored.Restore = &ledger.Restore{}
+		}
+		if t.Ledger != nil {
+			// The manifests may still name the release of an earlier restore, which must not overrule this one.
+			known := func(value string) bool { return slices.Contains(stored.Restored, value) }
+			stored.Restored = append(stored.Restored, slices.DeleteFunc(slices.Clone(t.Ledger.Restored), known)...)
 		}
 		stored.Restore.Name, stored.Restore.Finished = p.Resource.GetName(), false
 		if err := stored.Save(ctx, p.Store); err != nil {
