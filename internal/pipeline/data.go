@@ -14,20 +14,26 @@ const (
 	dataFieldAnnotation = "windlass.dev/data-field"
 )
 
-// pinData notes where the data is, and once there is some, refuses a spec that looks for it elsewhere.
-func pinData(l *ledger.Ledger, out *hooks.Output) (findings finding.List) {
+// checkDataStays refuses a spec that looks for the data elsewhere, once there is some.
+func checkDataStays(l *ledger.Ledger, out *hooks.Output) (findings finding.List) {
 	for _, o := range out.Objects.Sorted() {
 		at, field := object.Annotation(o, dataAtAnnotation), object.Annotation(o, dataFieldAnnotation)
-		switch was := l.DataAt[field]; {
-		case at == "":
-		case was != "" && was != at && l.Installed+l.Committed != "":
+		if was := l.DataAt[field]; at != "" && was != "" && was != at && l.Installed+l.Committed != "" {
 			findings = append(findings, finding.Errorf(finding.Dotted(field), "the data is in %s, and would not follow to %s", was, at).
 				Fix("Set it back, or restore the data there and name its release in the annotation %s.", transition.RestoredAnnotation))
-		case l.DataAt == nil:
-			l.DataAt = map[string]string{field: at}
-		default:
-			l.DataAt[field] = at
 		}
 	}
 	return findings
+}
+
+// pinData notes where the data is. It is only for a spec that is accepted.
+func pinData(l *ledger.Ledger, out *hooks.Output) {
+	for _, o := range out.Objects.Sorted() {
+		if at := object.Annotation(o, dataAtAnnotation); at != "" {
+			if l.DataAt == nil {
+				l.DataAt = map[string]string{}
+			}
+			l.DataAt[object.Annotation(o, dataFieldAnnotation)] = at
+		}
+	}
 }

@@ -125,7 +125,7 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 		return nil, err
 	}
 	result.Attempt = result.Output.Objects
-	found := slices.Concat(pinData(request.Ledger, result.Output), result.Snapshot.Findings, result.Output.Findings,
+	found := slices.Concat(checkDataStays(request.Ledger, result.Output), result.Snapshot.Findings, result.Output.Findings,
 		checkImagesMove(request, decided, result.Output), checkMounts(spec, result.Output))
 	if blank && !request.Offline {
 		found = append(checkBlankLedger(request, result.Snapshot), found...)
@@ -133,6 +133,8 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 	result.Findings = append(result.Findings, found...)
 	if found.Failed() {
 		result.Output, result.Transition.Type = nil, transition.Refused
+	} else {
+		pinData(request.Ledger, result.Output)
 	}
 	return result, nil
 }
