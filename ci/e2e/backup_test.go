@@ -156,8 +156,9 @@ func backUpThroughFaults(t *testing.T, s *objectStore) {
 	c.Delete("mysqlservice/depot")
 	fresh := newCloud(t)
 	restored := fresh.applyDepot(s.backupBlock(fresh))
-	// Galera's limit on a transaction is now less than a table, as it is for a large one.
-	fresh.execute(restored, "SET GLOBAL wsrep_max_ws_size = 12000000")
+	// A transaction carries its rows and their statements. So this is enough for the wide row and not for the whole of bulk,
+	// as the real limit is not for a large table.
+	fresh.execute(restored, "SET GLOBAL wsrep_max_ws_size = 40000000")
 	for _, id := range ids {
 		fresh.step("backup "+id+" restores from S3", func() {
 			fresh.backupCommand("restore", "depot", id, "--from", c.Name+"/depot", "--identity", s.identityFile, "--yes", "--timeout=6m")

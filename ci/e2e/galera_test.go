@@ -39,6 +39,7 @@ func TestGalera(t *testing.T) {
 		{"restart", restartForConfig},
 		{"person-decides", personDecides},
 		{"resize", resizeShop},
+		{"five-members", fiveMembers},
 	} {
 		passed := t.Run(test.name, func(t *testing.T) {
 			sub := *c
@@ -244,6 +245,18 @@ func resizeShop(c *cloud, client *shopClient) {
 	c.step("from one to three", func() { resize(3) })
 	c.step("from three to one", func() { resize(1) })
 	c.applyShop(3)
+}
+
+func fiveMembers(c *cloud, client *shopClient) {
+	c.step("from three to five", func() { c.applyShop(5); c.awaitShop(5) })
+	c.step("two are killed, the writer among them", func() {
+		writer := c.shopWriter()
+		other := slices.DeleteFunc([]string{shopPod(3), shopPod(4)}, func(pod string) bool { return pod == writer })[0]
+		c.crash(writer, other)
+		c.awaitShop(5)
+	})
+	c.step("from five to three", func() { c.applyShop(3); c.awaitShop(3) })
+	c.checkFailover("writes", client.pause())
 }
 
 func applyShopAgain(c *cloud) {

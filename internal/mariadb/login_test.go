@@ -30,7 +30,8 @@ func TestOnlyAPasswordsHashIsSent(t *testing.T) {
 	// What the server's PASSWORD('password') gives.
 	const by = "`windlass`@localhost IDENTIFIED BY PASSWORD '*2470C0C06DEE42FD1618BB99005ADCA2EC9D1E19';\n"
 	testkit.Equal(t, "script", SupervisorScript("password"),
-		"CREATE USER IF NOT EXISTS "+by+"ALTER USER "+by+"GRANT ALL PRIVILEGES ON *.* TO `windlass`@localhost WITH GRANT OPTION;\n")
+		"SET SESSION wsrep_on = OFF, sql_log_bin = OFF;\n"+
+			"CREATE USER IF NOT EXISTS "+by+"ALTER USER "+by+"GRANT ALL PRIVILEGES ON *.* TO `windlass`@localhost WITH GRANT OPTION;\n")
 }
 
 func TestNames(t *testing.T) {
