@@ -44,6 +44,7 @@ func loseNamespace(t *testing.T, s *objectStore) {
 	installed.applySmallKeystone(own(installed))
 	old.WaitReady(keystone)
 	old.openstack("user", "create", "--password", password, "alice")
+	old.openstack("role", "add", "--user", "alice", "--project", old.Secret("keystone-admin")["OS_PROJECT_NAME"], "reader")
 	credential := old.openstack("credential", "create", "--type", "cert", "alice", blob, "-f", "value", "-c", "id")
 	client := old.startJournal(old.connect(service), "keystone")
 	writes, keys := client.sofar(), old.Secret("keystone-credential-keys")
@@ -56,7 +57,7 @@ func loseNamespace(t *testing.T, s *objectStore) {
 		c.backupCommand("restore", into, "latest", "--from", old.Name+"/"+service, "--identity", s.identityFile, "--yes", "--timeout=6m")
 	}
 	check := func(c *cloud, server string) {
-		c.openstack("--os-username", "alice", "--os-password", password, "--os-project-name=", "--os-project-domain-name=", "token", "issue")
+		c.openstack("--os-username", "alice", "--os-password", password, "token", "issue")
 		if got := c.openstack("credential", "show", credential, "-f", "value", "-c", "blob"); got != blob {
 			t.Errorf("the credential reads %q", got)
 		}
@@ -66,13 +67,13 @@ func loseNamespace(t *testing.T, s *objectStore) {
 		client.check(c, c.connect(server), writes)
 	}
 
+	old.WaitGone("namespace/" + old.Name)
 	installed.WaitReady(keystone)
 	if maps.Equal(keys, installed.Secret("keystone-credential-keys")) {
 		t.Fatal("the new Keystone has the old keys already")
 	}
 	installed.step("a restore under a Keystone that has other keys", func() { restore(installed, service) })
 	installed.step("from there to Ready", func() { installed.WaitReady(keystone) })
-	old.WaitGone("namespace/" + old.Name)
 	check(installed, service)
 	installed.checkNoSecretShows()
 	installed.Delete(keystone)
@@ -116,7 +117,8 @@ func backUpThroughFaults(t *testing.T, s *objectStore) {
 	c := newCloud(t)
 	db := c.applyDepot(s.backupBlock(c))
 	c.execute(db, "CREATE TABLE depot.middle (n INT PRIMARY KEY); CREATE TABLE depot.bulk (n INT PRIMARY KEY, filler BLOB); "+
-		"INSERT INTO depot.bulk SELECT seq, RANDOM_BYTES(1000) FROM depot.seq_1_to_20000")
+		"INSERT INTO depot.bulk SELECT seq, RANDOM_BYTES(1000) FROM depot.seq_1_to_20000; "+
+		"CREATE TABLE depot.wide (n INT PRIMARY KEY, filler LONGBLOB); INSERT INTO depot.wide VALUES (1, REPEAT('x', 9000000))")
 	client, good := c.startJournal(db, "depot"), map[string][]int{}
 	finish := func(request string, writes []int) {
 		c.WaitReady(request)
@@ -154,6 +156,9 @@ func backUpThroughFaults(t *testing.T, s *objectStore) {
 	c.Delete("mysqlservice/depot")
 	fresh := newCloud(t)
 	restored := fresh.applyDepot(s.backupBlock(fresh))
+	// A transaction carries its rows and their statements. So this is enough for the wide row and not for the whole of bulk,
+	// as the real limit is not for a large table.
+	fresh.execute(restored, "SET GLOBAL wsrep_max_ws_size = 40000000")
 	for _, id := range ids {
 		fresh.step("backup "+id+" restores from S3", func() {
 			fresh.backupCommand("restore", "depot", id, "--from", c.Name+"/depot", "--identity", s.identityFile, "--yes", "--timeout=6m")
@@ -161,6 +166,9 @@ func backUpThroughFaults(t *testing.T, s *objectStore) {
 		client.check(fresh, restored, good[id])
 		if rows := fresh.number(restored, "SELECT COUNT(*) FROM depot.bulk"); rows != 20000 {
 			t.Errorf("%d of 20000 rows are there", rows)
+		}
+		if size := fresh.number(restored, "SELECT LENGTH(filler) FROM depot.wide"); size != 9000000 {
+			t.Errorf("the wide row has %d bytes", size)
 		}
 	}
 
@@ -172,6 +180,7 @@ func backUpThroughFaults(t *testing.T, s *objectStore) {
 			t.Errorf("the restore said: %v", err)
 		}
 		client.check(fresh, restored, good[ids[len(ids)-1]])
+		fresh.Eventually("no restore is left to run later", func() bool { return len(fresh.List("mysqlrestore")) == 0 })
 	})
 }
 

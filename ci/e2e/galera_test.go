@@ -30,7 +30,7 @@ func TestGalera(t *testing.T) {
 		name string
 		do   func(*cloud, *shopClient)
 	}{
-		{"kill-writer", func(c *cloud, _ *shopClient) { c.crash(c.shopWriter()) }},
+		{"kill-writer", killWriter},
 		{"kill-all", func(c *cloud, _ *shopClient) { c.crash(allMembers...) }},
 		{"stale-member-first", staleMemberFirst},
 		{"lost-volume", func(c *cloud, _ *shopClient) { c.loseVolume(c.shopWriter()) }},
@@ -39,6 +39,7 @@ func TestGalera(t *testing.T) {
 		{"restart", restartForConfig},
 		{"person-decides", personDecides},
 		{"resize", resizeShop},
+		{"five-members", fiveMembers},
 	} {
 		passed := t.Run(test.name, func(t *testing.T) {
 			sub := *c
@@ -56,6 +57,20 @@ func TestGalera(t *testing.T) {
 		sub.t, sub.Namespace = t, c.With(t)
 		applyShopAgain(&sub)
 	})
+}
+
+func killWriter(c *cloud, client *shopClient) {
+	c.crash(c.shopWriter())
+	c.awaitWrites(client)
+	c.checkFailover("writes", client.pause())
+}
+
+// checkFailover is for the loss of one member of three, which clients should hardly notice.
+func (c *cloud) checkFailover(what string, pause time.Duration) {
+	c.t.Helper()
+	if limit := 10 * time.Second; pause > limit {
+		c.t.Errorf("%s paused for %s, which is over %s", what, pause, limit)
+	}
 }
 
 // crash ends the containers at once. When the supervisor dies, so does their first process, and the kernel then sends
@@ -230,6 +245,18 @@ func resizeShop(c *cloud, client *shopClient) {
 	c.step("from one to three", func() { resize(3) })
 	c.step("from three to one", func() { resize(1) })
 	c.applyShop(3)
+}
+
+func fiveMembers(c *cloud, client *shopClient) {
+	c.step("from three to five", func() { c.applyShop(5); c.awaitShop(5) })
+	c.step("two are killed, the writer among them", func() {
+		writer := c.shopWriter()
+		other := slices.DeleteFunc([]string{shopPod(3), shopPod(4)}, func(pod string) bool { return pod == writer })[0]
+		c.crash(writer, other)
+		c.awaitShop(5)
+	})
+	c.step("from five to three", func() { c.applyShop(3); c.awaitShop(3) })
+	c.checkFailover("writes", client.pause())
 }
 
 func applyShopAgain(c *cloud) {
