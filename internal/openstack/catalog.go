@@ -241,7 +241,7 @@ func (c *catalog) dropEndpoints(ctx context.Context, unwanted func(endpoints.End
 		if !unwanted(e) {
 			continue
 		}
-		if err := c.did(endpoints.Delete(ctx, c.api, e.ID).Err, "removed a %s endpoint in %s", e.Availability, e.RegionID); err != nil {
+		if err := c.did(endpoints.Delete(ctx, c.api, e.ID).Err, "removed one %s endpoint in %s", e.Availability, e.RegionID); err != nil {
 			return err
 		}
 		c.left, c.leftRegions = append(c.left, e.ServiceID), append(c.leftRegions, e.RegionID)
