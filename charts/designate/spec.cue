@@ -8,9 +8,9 @@ import (
 
 kind: common.#Kind & {group: "yaook.cloud", name: "DesignateDeployment", singleton: true, maxNameLength: 30}
 
-#OneTerminator: {
-	// TLS for the other pods.
-	"ssl-terminator"?: common.#Resources
+#ProxyResources: {
+	// Ends TLS from the other pods.
+	haproxy?: common.#Resources
 	// Loads renewed certificates into it.
 	"service-reload"?: common.#Resources
 }
@@ -67,7 +67,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "DesignateDeployment", singlet
 
 		// Requests and limits, by container.
 		resources?: {
-			#OneTerminator
+			#ProxyResources
 
 			// The service.
 			"designate-mdns"?: common.#Resources
@@ -93,7 +93,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "DesignateDeployment", singlet
 		}
 		// Requests and limits, by container.
 		resources?: {
-			#OneTerminator
+			#ProxyResources
 
 			// The name server.
 			powerdns?: common.#Resources

@@ -73,7 +73,7 @@ spec:
 
 {{/* That worker's sidecars. Takes the same, and settings, healthPort and healthScheme. */}}
 {{- define "designate.frontSidecars" -}}
-{{ include "library.haproxy" (dict "root" .root "name" "ssl-terminator" "reloader" "service-reload" "resources" .settings.resources
+{{ include "library.haproxy" (dict "root" .root "name" "haproxy" "reloader" "service-reload" "resources" .settings.resources
      "port" .port "healthPort" .healthPort "healthScheme" .healthScheme "config" "/etc/windlass/terminator/haproxy.cfg"
      "watch" (dict "name" "tls" "mountPath" "/etc/windlass/tls") "mounts" "- {name: terminator, mountPath: /etc/windlass/terminator}") }}
 {{- end }}
