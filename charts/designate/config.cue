@@ -9,7 +9,7 @@ import (
 input: oslo.Input & {
 	deletionDays!: int
 	nsRecords!: [...{hostname!: string, priority: *1 | int}]
-	powerdns!: {database!: oslo.#DatabaseInput, apiKey!: string, notifyFrom!: string, dnsHost!: string, apiHost!: string}
+	powerdns!: {database!: oslo.#DatabaseInput, apiKey!: string, apiHost!: string}
 }
 
 secretInputs: oslo.SecretInputs & {
@@ -17,9 +17,9 @@ secretInputs: oslo.SecretInputs & {
 	"powerdns.apiKey":            oslo.PlainPassword
 }
 
-// PowerDNS stores each zone's primary, and only as an address. This one is the same in every cluster: in mdns's pod it
-// is mdns, and in PowerDNS's pod a tunnel to there.
+// mdns and PowerDNS in their own pods, and a tunnel to them in the others.
 let primary = {host: "127.0.0.1", port: 5354}
+let nameServer = {host: "127.0.0.1", port: 5353}
 let connection = (oslo.Database & {from: input.database}).owned.connection
 let pdns = input.powerdns
 
@@ -48,12 +48,18 @@ files: "pools.yaml": text: json.Indent(json.Marshal([{
 	name:        "default"
 	description: "PowerDNS, run by windlass"
 	ns_records:  input.nsRecords
-	nameservers: [{host: pdns.dnsHost, port: 53}]
+	nameservers: [nameServer]
 	targets: [{
 		type:        "pdns4"
 		description: "PowerDNS"
 		masters: [primary]
-		options: {host: pdns.dnsHost, port: "53", api_endpoint: "https://\(pdns.apiHost):8081", api_token: pdns.apiKey, api_ca_cert: oslo.Trust}
+		options: {
+			host:         nameServer.host
+			port:         "\(nameServer.port)"
+			api_endpoint: "https://\(pdns.apiHost):8081"
+			api_token:    pdns.apiKey
+			api_ca_cert:  oslo.Trust
+		}
 	}]
 }]), "", "  ") + "\n"
 
@@ -66,11 +72,10 @@ files: "pdns.conf": text: """
 	# Locks the zone's row, so that two replicas that transfer it at once do not both insert its records.
 	gmysql-delete-zone-query=delete from records where domain_id=(select id from domains where id=? for update)
 
-	local-port=5353
+	local-port=\(nameServer.port)
 	query-local-address=\(primary.host)
 	secondary=yes
-	allow-notify-from=\(pdns.notifyFrom)
-	trusted-notification-proxy=\(pdns.notifyFrom)
+	allow-notify-from=\(primary.host)
 	xfr-cycle-interval=15
 	# After a restore, Designate's serial may be the lower one.
 	axfr-lower-serial=yes

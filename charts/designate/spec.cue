@@ -79,8 +79,8 @@ kind: common.#Kind & {group: "yaook.cloud", name: "DesignateDeployment", singlet
 
 		// The MariaDB server that holds their copy of the zones.
 		database: common.#ServiceDatabase
-		// The pods' network, or one for each IP family with a comma between. PowerDNS takes a NOTIFY only from there. All
-		// private networks when left out.
+		// The pods' network, or one for each IP family with a comma between. PowerDNS's API and NOTIFY can then be
+		// reached only from there. They always need a key or a certificate.
 		subnetCidr?: string @format(cidrs)
 		// Address to ask for, for the Service designate-powerdns.
 		loadBalancerIP?: string @format(ip)
@@ -102,7 +102,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "DesignateDeployment", singlet
 	// The NS records of every zone: the names under which the world reaches PowerDNS. A change updates all zones.
 	nsRecords!: [...{
 		// The name, with a dot at its end.
-		hostname!: string & =~"^([-A-Za-z0-9_]{1,63}\\.)+$" & strings.MaxRunes(254) @hint("Give a name that ends in a dot, such as ns1.example.com.")
+		hostname!: string & =~"^([A-Za-z0-9_]([-A-Za-z0-9_]{0,61}[A-Za-z0-9_])?\\.)+$" & strings.MaxRunes(254) @hint("Give a name that ends in a dot, such as ns1.example.com.")
 		// The name with the lowest number goes into each zone's SOA record.
 		priority: *1 | int & >=1 & <=10000
 	}] @uniqueBy(hostname)

@@ -26,7 +26,7 @@ func TestDesignate(t *testing.T) {
 	zone := c.createZone()
 	c.step("requests are audited", c.checkAudit)
 	c.step("every replica answers", func() {
-		c.Patch(designate, "spec: {powerdns: {replicas: 2}, mdns: {replicas: 2}, producer: {replicas: 2}, central: {replicas: 2}}")
+		c.Patch(designate, "spec: {powerdns: {replicas: 2, subnetCidr: '10.0.0.0/8, fc00::/7'}, mdns: {replicas: 2}, producer: {replicas: 2}, central: {replicas: 2}}")
 		c.WaitReady(designate)
 		zone.addRecord()
 		other := c.createZone()
@@ -35,7 +35,7 @@ func TestDesignate(t *testing.T) {
 	})
 	c.step("transfers go on with new pods and new addresses, and another producer takes over", func() {
 		active := c.activeProducer()
-		c.kubectl("delete", "service/designate-mdns", "service/designate-powerdns", "pod/"+active)
+		c.kubectl("delete", "service/designate-mdns", "service/designate-powerdns-control", "pod/"+active)
 		c.kubectl("delete", "pods", "--selector", object.ComponentLabel+" in (mdns,powerdns)")
 		for _, name := range []string{"mdns", "powerdns", "producer"} {
 			c.kubectl("rollout", "status", "deployment/designate-"+name)

@@ -11,7 +11,7 @@
 {{- $input := include "designate.input" . | fromYaml }}
 {{- /* After central, which it calls, and before the workers. */}}
 {{ include "library.job" (merge (dict "name" "designate-pool-update" "wave" 33 "transition" "change"
-     "inputs" (list $input.nsRecords $input.powerdns.dnsHost | toJson | sha256sum) "follows" (include "designate.apiKeySecret" .)
+     "inputs" (list $input.nsRecords $input.powerdns.apiHost | toJson | sha256sum) "follows" (include "designate.apiKeySecret" .)
      "command" (list "python3" $script "update-pool")) $chores) }}
 ---
 {{- $clean := merge (dict "command" (list "python3" $script "clean-services")) $chores }}

@@ -16,11 +16,12 @@
      "command" (list "designate-central" "--config-file=/etc/windlass/locks/locks.conf" "--config-file=/etc/designate/designate.conf")) $cold) }}
 ---
 {{- /* A worker asks central for the pool only once. It mounts the file so that a changed pool restarts it. */}}
+{{- $tunnel := include "designate.tunnel" (dict "root" . "port" 5353 "service" "designate-powerdns-control" "certificate" "/etc/windlass/cache-tls") }}
 {{ include "library.worker" (merge (dict
      "name" "designate-worker" "component" "worker" "settings" .Values.worker
      "keys" (print "designate.yaook.cloud/worker," $any)
      "process" (include "designate.process" (dict "root" . "with" (list "pools")) | fromYaml)
-     "command" (list "designate-worker")) $cold) }}
+     "command" (append (fromYamlArray $tunnel) "designate-worker")) $cold) }}
 ---
 {{- /* Producers could share the zones through one memcached, but those of a lost producer would be left out while that is down. */}}
 {{- $database := include "library.databaseInput" . | fromYaml }}
@@ -33,13 +34,10 @@
      "command" (list "/windlass/windlass-pod" "alone" "--lock=designate-producer" (print "--host=" $database.host)
        (print "--user=" $database.user) "--trust=/etc/windlass/trust/ca-bundle.crt" "--" "designate-producer")) $cold) }}
 ---
-{{- $mdns := merge (dict "name" "designate-mdns" "service" "designate-mdns" "component" "mdns" "settings" .Values.mdns "wave" 30
-      "port" 8853 "healthPort" 8404 "healthScheme" "HTTP" "config" (.Files.Get "files/mdns-haproxy.cfg" | trim)) $cold }}
-{{ include "designate.front" $mdns }}
+{{- $mdns := merge (dict "name" "designate-mdns" "service" "designate-mdns" "component" "mdns" "settings" .Values.mdns "wave" 30 "port" 5354) $cold }}
+{{ include "designate.proxy" $mdns }}
 ---
 {{ include "library.worker" (merge (dict
      "keys" (print "designate.yaook.cloud/mdns," $any)
      "process" (include "designate.process" (dict "root" .) | fromYaml)
-     "sidecars" (include "designate.frontSidecars" $mdns) "volumes" (include "designate.frontVolumes" $mdns) "drain" $mdns.port
-     "probe" (dict "httpGet" (dict "port" $mdns.healthPort "path" "/.windlass/ready"))
-     "command" (list "designate-mdns")) $mdns) }}
+     "command" (list "designate-mdns")) (include "designate.behindProxy" $mdns | fromYaml) $mdns) }}

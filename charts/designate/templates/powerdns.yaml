@@ -32,18 +32,16 @@ volumes: |-
 {{ include "library.job" (dict "root" . "process" $process "name" "designate-powerdns-db-sync" "wave" 20 "transition" "change" "inputs" $server
      "command" (list "mariadb" "--abort-source-on-error" "--execute=source /usr/local/share/powerdns-schema.sql")) }}
 ---
-{{- $pod := dict "root" . "name" "designate-powerdns" "service" "designate-powerdns-api" "component" "powerdns" "settings" $settings "wave" 30
-      "port" 8081 "healthPort" 8081 "healthScheme" "HTTPS" "config" (include "library.terminatorConfig" (dict "root" .)) }}
-{{ include "designate.front" $pod }}
+{{- $pod := dict "root" . "name" "designate-powerdns" "service" "designate-powerdns-control" "component" "powerdns" "settings" $settings "wave" 30
+      "port" 5353 "apiPort" 8080 "from" $settings.subnetCidr }}
+{{ include "designate.proxy" $pod }}
 ---
+{{- $tunnel := include "designate.tunnel" (dict "root" . "port" 5354 "service" "designate-mdns" "certificate" "/etc/windlass/tls") }}
 {{ include "library.worker" (merge (dict
-     "container" "powerdns" "process" $process "memory" "96Mi" "grace" 30
+     "container" "powerdns" "process" $process "memory" "96Mi" "grace" 30 "mounts" "- {name: tls, mountPath: /etc/windlass/tls}"
      "keys" "designate.yaook.cloud/powerdns,any.yaook.cloud/api,designate.yaook.cloud/designate-any-service"
-     "sidecars" (include "designate.frontSidecars" $pod) "volumes" (include "designate.frontVolumes" $pod) "drain" $pod.port
-     "mounts" "- {name: tls, mountPath: /etc/windlass/tls}" "probe" (dict "tcpSocket" (dict "port" 5353))
-     "command" (list "/windlass/windlass-pod" "tunnel" "--dns" "--certificate=/etc/windlass/tls" "--trust=/etc/windlass/trust/ca-bundle.crt"
-       (printf "--routes=127.0.0.1:5354=designate-mdns.%s.svc:8853" .Release.Namespace)
-       "--" "pdns_server" "--config-dir=/etc/windlass/powerdns")) $pod) }}
+     "command" (concat (fromYamlArray $tunnel) (list "pdns_server" "--config-dir=/etc/windlass/powerdns")))
+     (include "designate.behindProxy" $pod | fromYaml) $pod) }}
 ---
 apiVersion: v1
 kind: Service
