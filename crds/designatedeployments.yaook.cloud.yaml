@@ -2260,8 +2260,8 @@ spec:
                               by resource name.
                             type: object
                         type: object
-                      service-reload:
-                        description: Loads renewed certificates into it.
+                      haproxy:
+                        description: Ends TLS from the other pods.
                         properties:
                           limits:
                             additionalProperties:
@@ -2282,8 +2282,8 @@ spec:
                               by resource name.
                             type: object
                         type: object
-                      ssl-terminator:
-                        description: TLS for the other pods.
+                      service-reload:
+                        description: Loads renewed certificates into it.
                         properties:
                           limits:
                             additionalProperties:
@@ -2852,6 +2852,29 @@ spec:
                               by resource name.
                             type: object
                         type: object
+                      release-check:
+                        description: Checks a new image before any broker gets it,
+                          in a Job.
+                        properties:
+                          limits:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                            description: What the container may use at most, by resource
+                              name.
+                            type: object
+                          requests:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                            description: What the scheduler sets aside for the container,
+                              by resource name.
+                            type: object
+                        type: object
                     type: object
                   scheduleRuleWhenUnsatisfiable:
                     default: ScheduleAnyway
@@ -2953,7 +2976,7 @@ spec:
                     hostname:
                       description: The name, with a dot at its end.
                       maxLength: 254
-                      pattern: ^([-A-Za-z0-9_]{1,63}\.)+$
+                      pattern: ^([A-Za-z0-9_]([-A-Za-z0-9_]{0,61}[A-Za-z0-9_])?\.)+$
                       type: string
                     priority:
                       default: 1
@@ -3913,6 +3936,28 @@ spec:
                   resources:
                     description: Requests and limits, by container.
                     properties:
+                      haproxy:
+                        description: Ends TLS from the other pods.
+                        properties:
+                          limits:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                            description: What the container may use at most, by resource
+                              name.
+                            type: object
+                          requests:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                            description: What the scheduler sets aside for the container,
+                              by resource name.
+                            type: object
+                        type: object
                       powerdns:
                         description: The name server.
                         properties:
@@ -3937,28 +3982,6 @@ spec:
                         type: object
                       service-reload:
                         description: Loads renewed certificates into it.
-                        properties:
-                          limits:
-                            additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
-                              x-kubernetes-int-or-string: true
-                            description: What the container may use at most, by resource
-                              name.
-                            type: object
-                          requests:
-                            additionalProperties:
-                              anyOf:
-                              - type: integer
-                              - type: string
-                              x-kubernetes-int-or-string: true
-                            description: What the scheduler sets aside for the container,
-                              by resource name.
-                            type: object
-                        type: object
-                      ssl-terminator:
-                        description: TLS for the other pods.
                         properties:
                           limits:
                             additionalProperties:
@@ -4029,8 +4052,8 @@ spec:
                     type: object
                   subnetCidr:
                     description: The pods' network, or one for each IP family with
-                      a comma between. PowerDNS takes a NOTIFY only from there. All
-                      private networks when left out.
+                      a comma between. PowerDNS's API and NOTIFY can then be reached
+                      only from there. They always need a key or a certificate.
                     type: string
                   tolerations:
                     description: Taints to tolerate beside those of the scheduling

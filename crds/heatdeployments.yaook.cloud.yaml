@@ -3101,6 +3101,29 @@ spec:
                               by resource name.
                             type: object
                         type: object
+                      release-check:
+                        description: Checks a new image before any broker gets it,
+                          in a Job.
+                        properties:
+                          limits:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                            description: What the container may use at most, by resource
+                              name.
+                            type: object
+                          requests:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                            description: What the scheduler sets aside for the container,
+                              by resource name.
+                            type: object
+                        type: object
                     type: object
                   scheduleRuleWhenUnsatisfiable:
                     default: ScheduleAnyway
