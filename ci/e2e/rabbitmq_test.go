@@ -230,10 +230,10 @@ func refuseBrokerJump(c *cloud) {
 		c.WaitFor(bus, status.InvalidConfiguration, way)
 		c.Patch(bus, `spec: {targetRelease: "4.0"}`)
 	}
-	// The hop to 4.1 is supported, but there is no such image, and that of 4.0 does not pass for it.
+	// The hop to 4.1 is supported, but there is no such image, and that of 4.0 does not pass for it by another name.
 	c.Patch(bus, `spec: {targetRelease: "4.1"}`)
 	c.WaitFor(bus, status.WaitingForDependency, "rabbitmq:4.1 cannot be pulled")
-	c.Patch(bus, fmt.Sprintf(`spec: {images: {"rabbitmq:4.1": %q}}`, testkit.As[corev1.Pod](c.t, c.Get("pod/"+busPod(0))).Spec.Containers[0].Image))
+	c.Patch(bus, fmt.Sprintf(`spec: {images: {"rabbitmq:4.1": %q}}`, testkit.As[corev1.Pod](c.t, c.Get("pod/"+busPod(0))).Status.ContainerStatuses[0].ImageID))
 	c.WaitFor(bus, status.BackingOff, "the image has RabbitMQ 4.0.")
 	c.Patch(bus, `spec: {targetRelease: "4.0", images: null}`)
 	c.WaitReady(bus)

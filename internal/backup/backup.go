@@ -88,8 +88,10 @@ const StateFolder = "/etc/windlass/state"
 
 // The steps of a backup, and those of a restore.
 const (
-	Dump, Ship  = "dump", "ship"
-	Fetch, Load = "fetch", "load"
+	Dump  = "dump"
+	Ship  = "ship"
+	Fetch = "fetch"
+	Load  = "load"
 )
 
 // Task is the work of one Job.
