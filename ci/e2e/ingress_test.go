@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -12,6 +11,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/windlass-operator/windlass/internal/object"
 )
 
 // The cluster's DNS sends *.example.com to the Service named ingress in the namespace of the pod that asks.
@@ -62,16 +63,11 @@ func (c *cloud) startTraefik(providers ...string) {
 		"--entrypoints.https.address=:8443", "--entrypoints.https.transport.respondingtimeouts.readtimeout=10m"))
 	must(c.t, err)
 	binding := &rbacv1.ClusterRoleBinding{
-		ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-ingress"},
+		ObjectMeta: metav1.ObjectMeta{Name: c.Name + "-ingress", OwnerReferences: object.OwnedBy(c.Get("namespace/" + c.Name))},
 		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: "e2e-ingress"},
 		Subjects:   []rbacv1.Subject{{Kind: "ServiceAccount", Namespace: c.Name, Name: "ingress"}},
 	}
 	must(c.t, client.IgnoreAlreadyExists(c.client.Create(c.t.Context(), binding)))
-	c.t.Cleanup(func() {
-		if !c.t.Failed() {
-			must(c.t, client.IgnoreNotFound(c.client.Delete(context.Background(), binding)))
-		}
-	})
 	c.Apply(fmt.Sprintf(traefikManifest, testImage("traefik:3"), args))
 	c.kubectl("wait", "--for=condition=Ready", "pod/ingress", "--timeout=5m")
 }
