@@ -15,7 +15,7 @@ func TestPolicy(t *testing.T) {
 			`. Join checks such as role:admin and rule:NAME with "and", "or", "not" and parentheses.`)
 	}
 	for rules, want := range map[string]outcome{
-		``:          writes("{}"),
+		``:          writes("# The service's own rules apply.\n{}"),
 		`owner: ""`: writes(`"owner": ""`),
 
 		`owner: "not (role:a OR ! )\nand 'x':%(y)s"`: writes(`"owner": "not (role:a OR ! )\nand 'x':%(y)s"`),
