@@ -26,7 +26,7 @@ def update_pool() -> None:
 def clean_services() -> None:
     """A pod that was only late makes its record again with its next heartbeat."""
     silence = datetime.timedelta(seconds=3 * cfg.CONF.heartbeat_emitter.heartbeat_interval)
-    records = tables.service_statuses
+    records = tables.service_status
     with sql.get_write_session() as session:
         removed = session.execute(records.delete().where(records.c.heartbeated_at < timeutils.utcnow() - silence))
         print(f"service records removed: {removed.rowcount}")
