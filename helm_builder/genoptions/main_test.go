@@ -75,7 +75,7 @@ func TestGenerate(t *testing.T) {
 }
 
 func TestATypeWithASyntaxOfItsOwnIsText(t *testing.T) {
-	for _, kind := range []osloType{{Class: "List", Bounds: true}, {Class: "type"}, {Class: "Dict", Item: &osloType{Class: "Integer"}}} {
+	for _, kind := range []osloType{{Class: "String", Quotes: true}, {Class: "type"}, {Class: "Dict", Item: &osloType{Class: "Integer"}}} {
 		got, err := reportedOption{Type: kind}.option("s.a")
 		if err != nil || got.Type != schema.String || got.Shape != schema.Single {
 			t.Errorf("%s: got %+v, %v", kind.Class, got, err)

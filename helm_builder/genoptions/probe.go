@@ -83,10 +83,11 @@ func (r reportedOption) option(key string) (schema.Option, error) {
 	switch {
 	case r.Multi:
 		shape = schema.Multi
-	case item.Class == "List" && !item.Bounds:
+	case item.Class == "List":
 		item, shape = *item.Item, schema.List
 	}
 	option, err := item.option()
+	option.Brackets = shape == schema.List && r.Type.Bounds
 	option.Shape, option.Secret, option.Deprecated, option.Preset = shape, r.Secret, r.Deprecated, r.Multi && r.Preset
 	for _, old := range r.OldNames {
 		if name := schema.Section(old.Group) + "." + old.Name; name != key {

@@ -1,6 +1,7 @@
 """Prints a service's options and policy rules as JSON. Usage: POLICY_NAMESPACE OPTION_NAMESPACE..."""
 
 import json
+import os
 import sys
 import tempfile
 
@@ -53,6 +54,8 @@ def rules(namespace):
 
 
 policy_namespace, *option_namespaces = sys.argv[1:]
+# Some limits follow the number of CPUs, which must not be that of this machine.
+os.cpu_count = lambda: 1024
 # Services parse the command line when they are imported.
 del sys.argv[1:]
 json.dump({"groups": options(option_namespaces), "rules": rules(policy_namespace)}, sys.stdout)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/windlass-operator/windlass/hooks"
 	"github.com/windlass-operator/windlass/internal/configfile"
+	"github.com/windlass-operator/windlass/internal/finding"
 	"github.com/windlass-operator/windlass/internal/object"
 )
 
@@ -117,7 +118,12 @@ func (h Hook) writeFiles(secret *object.Object, out *hooks.Output, snapshot *hoo
 		if err != nil {
 			return "", fmt.Errorf("write %s: %w", name, err)
 		}
-		out.Findings = append(out.Findings, findings...)
+		for _, f := range findings {
+			// Several files may be made from one block of the spec.
+			if !slices.ContainsFunc(out.Findings, func(known finding.Finding) bool { return known.String() == f.String() }) {
+				out.Findings = append(out.Findings, f)
+			}
+		}
 		files[name] = file
 		if err := unstructured.SetNestedField(secret.Object, file.Text, "stringData", name); err != nil {
 			return "", err

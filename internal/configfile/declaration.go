@@ -39,12 +39,22 @@ type Declaration struct {
 	User UserLayer `json:"user"`
 	// Secrets holds the options that the spec takes from Secrets.
 	Secrets SecretLayer `json:"secrets"`
+	// Further holds more of both, such as those of one back end. All layers must agree.
+	Further []Layers `json:"further"`
+}
+
+// Layers is a block of options and a list of Secrets that belong together.
+type Layers struct {
+	User    UserLayer   `json:"user"`
+	Secrets SecretLayer `json:"secrets"`
 }
 
 // UserLayer is a block of options in the spec, by section. A policy has rules in place of sections.
 type UserLayer struct {
 	Path    string         `json:"path"`
 	Options map[string]any `json:"options"`
+	// Section, if set, says that Options are those of this one section.
+	Section string `json:"section"`
 }
 
 // SecretLayer is a list of Secrets in the spec.
@@ -106,16 +116,24 @@ func (d *Declaration) check() error {
 		return fmt.Errorf("format %s takes no chart, input or secrets", d.Format)
 	case d.Format == Text && (len(d.User.Options) > 0 || len(d.Secrets.Items) > 0):
 		return fmt.Errorf("format %s takes no user or secrets", d.Format)
+	case d.Format != Oslo && len(d.Further) > 0:
+		return fmt.Errorf("format %s takes no further layers", d.Format)
 	case hasSchema && d.Schema == "":
 		return fmt.Errorf("format %s needs a schema", d.Format)
 	case !hasSchema && d.Schema != "":
 		return fmt.Errorf("format %s takes no schema", d.Format)
-	case len(d.User.Options) > 0 && d.User.Path == "", len(d.Secrets.Items) > 0 && d.Secrets.Path == "":
+	case slices.ContainsFunc(d.layers(), Layers.lackPath):
 		return errors.New("user and secrets need the path of their field in the resource")
 	case slices.ContainsFunc(d.References(), func(r SecretRef) bool { return r.Name == "" || r.Key == "" }):
 		return errors.New("a reference to a Secret needs a name and a key")
 	}
 	return nil
+}
+
+func (d *Declaration) layers() []Layers { return append([]Layers{{d.User, d.Secrets}}, d.Further...) }
+
+func (l Layers) lackPath() bool {
+	return len(l.User.Options) > 0 && l.User.Path == "" || len(l.Secrets.Items) > 0 && l.Secrets.Path == ""
 }
 
 // References lists every value of a Secret or ConfigMap that the file needs, sorted and once each.
@@ -125,9 +143,11 @@ func (d *Declaration) References() []SecretRef {
 		refs = append(refs, ref)
 		return ""
 	})
-	for _, source := range d.Secrets.Items {
-		for _, item := range source.Items {
-			refs = append(refs, SecretRef{Name: source.SecretName, Key: item.Key})
+	for _, l := range d.layers() {
+		for _, source := range l.Secrets.Items {
+			for _, item := range source.Items {
+				refs = append(refs, SecretRef{Name: source.SecretName, Key: item.Key})
+			}
 		}
 	}
 	slices.SortFunc(refs, func(a, b SecretRef) int {

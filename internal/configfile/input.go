@@ -95,12 +95,27 @@ func contains(node any, text string) bool {
 	return false
 }
 
-// userSettings lists all that the spec sets. Further layers need only be appended: all of them must agree.
-func (d *Declaration) userSettings(values map[SecretRef]Value) ([]layer.Setting, finding.List) {
-	settings, findings := layer.Settings(layer.User, finding.Dotted(d.User.Path), d.User.Options)
-	for i, source := range d.Secrets.Items {
+// userSettings lists all that the spec sets.
+func (d *Declaration) userSettings(values map[SecretRef]Value) (settings []layer.Setting, findings finding.List) {
+	for _, l := range d.layers() {
+		more, faults := l.settings(values)
+		settings, findings = append(settings, more...), append(findings, faults...)
+	}
+	return settings, findings
+}
+
+func (u UserLayer) settings() ([]layer.Setting, finding.List) {
+	if u.Section != "" {
+		return layer.SectionSettings(layer.User, finding.Dotted(u.Path), u.Section, u.Options), nil
+	}
+	return layer.Settings(layer.User, finding.Dotted(u.Path), u.Options)
+}
+
+func (l Layers) settings(values map[SecretRef]Value) ([]layer.Setting, finding.List) {
+	settings, findings := l.User.settings()
+	for i, source := range l.Secrets.Items {
 		for j, item := range source.Items {
-			path := finding.Dotted(d.Secrets.Path).Index(i).Child("items").Index(j)
+			path := finding.Dotted(l.Secrets.Path).Index(i).Child("items").Index(j)
 			value := values[SecretRef{Name: source.SecretName, Key: item.Key}]
 			text, cut := strings.CutSuffix(value.Text, "\r\n")
 			if !cut {

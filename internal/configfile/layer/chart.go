@@ -31,6 +31,8 @@ type Base struct {
 	Refused map[string]string
 	// Open has patterns of "section.option", as path.Match takes them, for options that no schema can list.
 	Open []string
+	// Like gives, for a section that is named at run time, the sections of the schema whose options it takes.
+	Like map[string][]string
 	// Text is the whole of a file that has no options.
 	Text string
 }
@@ -73,6 +75,7 @@ func (c *Chart) Base(file string, input, given map[string]any) (Base, error) {
 		Defaults, Owned map[string]any
 		Refused         map[string]string
 		Open            []string
+		Like            map[string][]string
 		Text            string
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -86,7 +89,7 @@ func (c *Chart) Base(file string, input, given map[string]any) (Base, error) {
 	if faults := slices.Concat(ownedFaults, defaultFaults); len(faults) > 0 {
 		return Base{}, fmt.Errorf("%s: %s", c.name, faults[0])
 	}
-	return Base{Settings: slices.Concat(owned, defaults), Refused: layers.Refused, Open: layers.Open, Text: layers.Text}, nil
+	return Base{Settings: slices.Concat(owned, defaults), Refused: layers.Refused, Open: layers.Open, Like: layers.Like, Text: layers.Text}, nil
 }
 
 // fault names only the fields that failed. CUE's own text quotes values, and those may be secret.

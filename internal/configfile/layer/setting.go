@@ -50,13 +50,17 @@ func Settings(origin Origin, path finding.Path, sections map[string]any) (settin
 			findings = append(findings, finding.Errorf(path.Child(section), "a section must be a map of options").
 				Fix("Put the option under its section, or remove the empty section."))
 		}
-		for _, name := range slices.Sorted(maps.Keys(options)) {
-			settings = append(settings, Setting{
-				Section: section, Name: name, Value: options[name], Origin: origin, Path: path.Child(section, name),
-			})
-		}
+		settings = append(settings, SectionSettings(origin, path.Child(section), section, options)...)
 	}
 	return settings, findings
+}
+
+// SectionSettings lists the options of one section, which stand at path.
+func SectionSettings(origin Origin, path finding.Path, section string, options map[string]any) (settings []Setting) {
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		settings = append(settings, Setting{Section: section, Name: name, Value: options[name], Origin: origin, Path: path.Child(name)})
+	}
+	return settings
 }
 
 // FromChart reports whether a fault in the setting is the chart's and not the user's.

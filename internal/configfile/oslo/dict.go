@@ -101,7 +101,7 @@ func (r reader) pairValue(value any) (text string, readable bool) {
 				return "", false
 			}
 		}
-		return "[" + texts(value, schema.List)[0] + "]", r.option.Type == schema.DictOfLists
+		return "[" + texts(value, schema.Option{Shape: schema.List})[0] + "]", r.option.Type == schema.DictOfLists
 	}
 	return "", false
 }

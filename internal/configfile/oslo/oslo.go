@@ -13,9 +13,10 @@ import (
 
 // Render unifies the user's settings with the chart's, and writes the file.
 func Render(known *schema.Schema, base layer.Base, user []layer.Setting) (string, finding.List, error) {
+	known = known.WithSections(base.Like)
 	settings, findings, err := layer.Unify(slices.Concat(base.Settings, user), newResolver(known, base).resolve)
 	return layer.WriteINI(settings, func(s layer.Setting) (lines []string) {
-		for _, text := range texts(s.Value, known.Options[s.Key].Shape) {
+		for _, text := range texts(s.Value, known.Options[s.Key]) {
 			lines = append(lines, s.Name+" = "+quote(text))
 		}
 		return lines
@@ -33,7 +34,7 @@ func Read(text string) map[string]layer.Option {
 }
 
 // texts gives the text of each line that a value takes.
-func texts(value any, shape schema.Shape) []string {
+func texts(value any, option schema.Option) []string {
 	items, isList := value.([]any)
 	if !isList {
 		return []string{fmt.Sprint(value)}
@@ -42,8 +43,11 @@ func texts(value any, shape schema.Shape) []string {
 	for _, item := range items {
 		texts = append(texts, fmt.Sprint(item))
 	}
-	if shape == schema.Multi {
+	switch {
+	case option.Shape == schema.Multi:
 		return texts
+	case option.Brackets:
+		return []string{"[" + strings.Join(texts, ",") + "]"}
 	}
 	return []string{strings.Join(texts, ",")}
 }

@@ -97,6 +97,9 @@ func (r reader) split() []any {
 	if !isText || r.option.Shape == schema.Multi || breaksLine(text) {
 		return []any{r.setting.Value}
 	}
+	if r.option.Brackets {
+		text = strings.TrimSuffix(strings.TrimPrefix(trim(text), "["), "]")
+	}
 	var items []any
 	if text = strings.TrimRight(trim(text), ","); text != "" {
 		for item := range strings.SplitSeq(text, ",") {

@@ -1,7 +1,11 @@
 // Package schema reads and writes the files under helm_builder/options: the options and policy rules of one release.
 package schema
 
-import "strings"
+import (
+	"maps"
+	"slices"
+	"strings"
+)
 
 // Type says how oslo.config reads one value.
 type Type string
@@ -45,10 +49,49 @@ func New() *Schema {
 	}
 }
 
+// WithSections returns the schema with further sections, each with the options of the sections that it is like.
+func (s *Schema) WithSections(like map[string][]string) *Schema {
+	if len(like) == 0 {
+		return s
+	}
+	wider := *s
+	wider.Options, wider.Removed = maps.Clone(s.Options), maps.Clone(s.Removed)
+	for section, models := range like {
+		// moved is empty for a name in any other section.
+		moved := func(key string) string {
+			if model, name := Split(key); slices.Contains(models, model) {
+				return Section(section) + "." + name
+			}
+			return ""
+		}
+		for key, option := range s.Options {
+			if moved(key) == "" {
+				continue
+			}
+			was := option.Was
+			option.Was = nil
+			for _, old := range was {
+				if moved(old) != "" {
+					option.Was = append(option.Was, moved(old))
+				}
+			}
+			wider.Options[moved(key)] = option
+		}
+		for key, successor := range s.Removed {
+			if moved(key) != "" {
+				wider.Removed[moved(key)] = moved(successor)
+			}
+		}
+	}
+	return &wider
+}
+
 // Option is one oslo.config option.
 type Option struct {
 	Type  Type  `json:"type"`
 	Shape Shape `json:"shape,omitempty"`
+	// Brackets marks a List that stands between [ and ].
+	Brackets bool `json:"brackets,omitempty"`
 	// Constraint is the CUE expression that each value must fit.
 	Constraint string `json:"-"`
 	// Want says the constraint in words. It is empty when the type says it all.
