@@ -1,4 +1,5 @@
-// Package volumes looks after the claims of StatefulSets, whose templates Kubernetes does not let anyone change.
+// Package volumes looks after claims: those of StatefulSets, whose templates Kubernetes does not let anyone change, and
+// those that a chart declares, which stand outside the release.
 package volumes
 
 import (
@@ -19,16 +20,18 @@ import (
 	"github.com/windlass-operator/windlass/internal/store"
 )
 
-// Every kind with a volume has these two fields.
-var (
-	sizePath  = finding.Dotted("spec.storageSize")
-	classPath = finding.Dotted("spec.storageClassName")
-)
-
 // Gather waits for a missing StorageClass, grows the claims that exist, and refuses what would lose their data.
 func Gather(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *hooks.Snapshot) error {
+	if env.Offline {
+		return nil
+	}
+	for _, o := range declared(objects) {
+		if err := gatherDeclared(ctx, env, o, snapshot); err != nil {
+			return fmt.Errorf("%s: %w", object.KeyOf(o), err)
+		}
+	}
 	for _, o := range objects.Sorted() {
-		if o.GetKind() != "StatefulSet" || env.Offline {
+		if o.GetKind() != "StatefulSet" {
 			continue
 		}
 		set, err := object.As[appsv1.StatefulSet](o)
@@ -60,24 +63,32 @@ func gatherClaims(ctx context.Context, env *hooks.Env, set *appsv1.StatefulSet, 
 			continue
 		}
 		existing++
-		if err := fit(ctx, env, &claim, template, snapshot); err != nil {
+		if err := fit(ctx, env, finding.Path{"spec"}, &claim, template, snapshot); err != nil {
 			return err
 		}
 	}
-	class := ptr.Deref(template.Spec.StorageClassName, "")
-	if class == "" || existing > 0 {
+	if existing > 0 {
+		return nil
+	}
+	return awaitClass(ctx, env, object.Key{Group: appsv1.GroupName, Kind: "StatefulSet", Name: set.Name}, template, snapshot)
+}
+
+// awaitClass marks an object as unresolved while the class of its claim is missing.
+func awaitClass(ctx context.Context, env *hooks.Env, key object.Key, claim *corev1.PersistentVolumeClaim, snapshot *hooks.Snapshot) error {
+	class := ptr.Deref(claim.Spec.StorageClassName, "")
+	if class == "" {
 		return nil
 	}
 	found, err := env.Store.Get(ctx, class, &storagev1.StorageClass{})
 	if err == nil && !found {
-		key := object.Key{Group: appsv1.GroupName, Kind: "StatefulSet", Name: set.Name}
 		snapshot.Unresolved[key] = fmt.Sprintf("StorageClass %s does not exist", class)
 	}
 	return err
 }
 
-// fit makes a claim match its template, as far as that keeps the data.
-func fit(ctx context.Context, env *hooks.Env, claim, template *corev1.PersistentVolumeClaim, snapshot *hooks.Snapshot) error {
+// fit makes a claim match its template, as far as that keeps the data. block is where the spec describes it.
+func fit(ctx context.Context, env *hooks.Env, block finding.Path, claim, template *corev1.PersistentVolumeClaim, snapshot *hooks.Snapshot) error {
+	sizePath, classPath := block.Child("storageSize"), block.Child("storageClassName")
 	report := func(f finding.Finding) { snapshot.Findings = append(snapshot.Findings, f) }
 	class, wantedClass := ptr.Deref(claim.Spec.StorageClassName, ""), ptr.Deref(template.Spec.StorageClassName, "")
 	size, wantedSize := claim.Spec.Resources.Requests.Storage(), template.Spec.Resources.Requests.Storage()
@@ -120,8 +131,12 @@ func Grow(ctx context.Context, in store.Store, claim *corev1.PersistentVolumeCla
 	return false, in.Save(ctx, claim)
 }
 
-// PostRender keeps the size and the class in the claim templates of a StatefulSet that exists.
+// PostRender takes the declared claims out of the release, and keeps the size and the class in the claim templates of a
+// StatefulSet that exists.
 func PostRender(out *hooks.Output, snapshot *hooks.Snapshot) error {
+	if err := liftDeclared(out, snapshot); err != nil {
+		return err
+	}
 	for key, live := range snapshot.ClaimTemplates {
 		field, _, _ := unstructured.NestedFieldNoCopy(out.Objects[key].Object, "spec", "volumeClaimTemplates")
 		templates, _ := field.([]any)

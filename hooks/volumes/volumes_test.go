@@ -60,3 +60,52 @@ func TestAMissingClassIsAWait(t *testing.T) {
 	_, snapshot := testkit.NewNamespace(t, "").Widget(t, "a").Gather(t, Gather, statefulSet("fast", "1Gi"))
 	testkit.Equal(t, "waits", snapshot.Unresolved, map[object.Key]string{setKey: "StorageClass fast does not exist"})
 }
+
+var (
+	claimKey = object.Key{Kind: "PersistentVolumeClaim", Name: "images"}
+	userKey  = object.Key{Group: "apps", Kind: "Deployment", Name: "api"}
+)
+
+func declaration(class, size, mode string) string {
+	return fmt.Sprintf(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: images, annotations: {windlass.dev/claim: spec.store}},
+  spec: {storageClassName: %s, accessModes: [%s], resources: {requests: {storage: %s}}}}
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: api},
+  spec: {template: {spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: images}}]}}}}`, class, mode, size)
+}
+
+func TestADeclaredClaim(t *testing.T) {
+	const class = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: elastic}, allowVolumeExpansion: true}\n---\n"
+	existing := func(metadata string) string {
+		return class + `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: images, ` + metadata + `}, status: {phase: Bound},
+  spec: {storageClassName: elastic, accessModes: [ReadWriteOnce], resources: {requests: {storage: 2Gi}}}}`
+	}
+	const foreign = "labels: {state.yaook.cloud/parent-group: example.org, state.yaook.cloud/parent-plural: widgets, state.yaook.cloud/parent-name: b}"
+	for name, tc := range map[string]struct{ has, size, mode, want, owner, says string }{
+		"is made":              {class, "2Gi", "ReadWriteOnce", "2Gi", "a", ""},
+		"waits for its class":  {"", "2Gi", "ReadWriteOnce", "", "", "StorageClass elastic does not exist"},
+		"is adopted and grows": {existing(""), "4Gi", "ReadWriteOnce", "4Gi", "a", ""},
+		"cannot shrink":        {existing(""), "1Gi", "ReadWriteOnce", "2Gi", "a", "spec.store.storageSize: claim images has 2Gi"},
+		"keeps its mode":       {existing(""), "2Gi", "ReadWriteMany", "2Gi", "a", "spec.store.accessMode: claim images is not ReadWriteMany"},
+		"is another's":         {existing(foreign), "4Gi", "ReadWriteOnce", "2Gi", "b", "claim images cannot be used: it belongs to widgets/b"},
+		"is being deleted":     {existing(`deletionTimestamp: "2026-01-01T00:00:00Z"`), "4Gi", "ReadWriteOnce", "2Gi", "", "is being deleted"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := testkit.NewNamespace(t, tc.has).Widget(t, "a")
+			out, snapshot := r.Gather(t, Gather, declaration("elastic", tc.size, tc.mode))
+			testkit.Must(t, PostRender(out, snapshot))
+			testkit.Equal(t, "in the release, and outside it", [2]bool{out.Objects[claimKey] != nil, out.Outside[claimKey] != nil}, [2]bool{false, true})
+
+			said := strings.Join(snapshot.Findings.Strings(), "\n") + out.Holds[userKey]
+			if testkit.Says(t, said, tc.says); tc.says == "" {
+				testkit.Equal(t, "findings and holds", said, "")
+			}
+			var size, owner string
+			if stored := r.Objects[claimKey]; stored != nil {
+				size, owner = testkit.As[corev1.PersistentVolumeClaim](t, stored).Spec.Resources.Requests.Storage().String(), object.ParentOf(stored).Name
+				testkit.Equal(t, "owner references", stored.GetOwnerReferences(), nil)
+			}
+			testkit.Equal(t, "size and parent", [2]string{size, owner}, [2]string{tc.want, tc.owner})
+		})
+	}
+}

@@ -1,0 +1,92 @@
+package volumes
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/windlass-operator/windlass/hooks"
+	"github.com/windlass-operator/windlass/internal/finding"
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+// claimAnnotation on a claim names the block of the spec that has its storageSize, storageClassName and accessMode.
+const claimAnnotation = "windlass.dev/claim"
+
+const claimKind = "PersistentVolumeClaim"
+
+func declared(objects object.Set) []*object.Object {
+	return slices.DeleteFunc(objects.Sorted(), func(o *object.Object) bool {
+		return o.GetKind() != claimKind || object.Annotation(o, claimAnnotation) == ""
+	})
+}
+
+// gatherDeclared makes a claim with no owner, or takes up the one that is there.
+func gatherDeclared(ctx context.Context, env *hooks.Env, declaration *object.Object, snapshot *hooks.Snapshot) error {
+	wanted, err := object.As[corev1.PersistentVolumeClaim](declaration)
+	if err != nil {
+		return err
+	}
+	key, block := object.KeyOf(declaration), finding.Dotted(object.Annotation(declaration, claimAnnotation))
+	var claim corev1.PersistentVolumeClaim
+	found, err := env.Store.Get(ctx, key.Name, &claim)
+	if err != nil {
+		return err
+	}
+	if !found {
+		if err := awaitClass(ctx, env, key, wanted, snapshot); err != nil || snapshot.Unresolved[key] != "" {
+			return err
+		}
+		wanted.Annotations = nil
+		return env.Store.Save(ctx, wanted)
+	}
+
+	unclaimed := object.ParentOf(&claim) == object.Parent{}
+	switch refusal := hooks.Adopt(&claim, declaration); {
+	case refusal != "":
+		snapshot.Unresolved[key] = fmt.Sprintf("claim %s cannot be used: %s", key.Name, refusal)
+		return nil
+	case claim.DeletionTimestamp != nil:
+		snapshot.Unresolved[key] = fmt.Sprintf("claim %s is being deleted, and is made anew once no pod uses it", key.Name)
+		return nil
+	case unclaimed:
+		if err := env.Store.Save(ctx, &claim); err != nil {
+			return err
+		}
+	}
+	for _, mode := range wanted.Spec.AccessModes {
+		if !slices.Contains(claim.Spec.AccessModes, mode) && !slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteMany) {
+			snapshot.Findings = append(snapshot.Findings,
+				finding.Errorf(block.Child("accessMode"), "claim %s is not %s, and a volume cannot change its mode", key.Name, mode).
+					Fix("Set it back. If there is no data yet, delete and purge the resource instead."))
+		}
+	}
+	return fit(ctx, env, block, &claim, wanted, snapshot)
+}
+
+// liftDeclared also holds the pods whose claim cannot be used yet.
+func liftDeclared(out *hooks.Output, snapshot *hooks.Snapshot) error {
+	for _, claim := range declared(out.Objects) {
+		out.Lift(claim, claim)
+	}
+	for key, o := range out.Objects {
+		if !object.HasPods(o) {
+			continue
+		}
+		pod, err := object.Pod(o)
+		if err != nil {
+			return err
+		}
+		for _, volume := range pod.Spec.Volumes {
+			if volume.PersistentVolumeClaim == nil {
+				continue
+			}
+			if reason := snapshot.Unresolved[object.Key{Kind: claimKind, Name: volume.PersistentVolumeClaim.ClaimName}]; reason != "" {
+				out.Holds[key] = reason
+			}
+		}
+	}
+	return nil
+}
