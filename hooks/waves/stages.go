@@ -17,7 +17,8 @@ const (
 	WaveAnnotation = "windlass.dev/wave"
 	// StopAnnotation on a workload or CronJob names an earlier wave, from which an upgrade keeps it stopped until its own.
 	StopAnnotation = "windlass.dev/stop-wave"
-	// RestartAnnotation on a workload names a later wave, in which an upgrade restarts it once more.
+	// RestartAnnotation on a workload names a later wave, in which an upgrade restarts it once more, unless it
+	// has stopped it.
 	RestartAnnotation = "windlass.dev/restart-wave"
 )
 
@@ -70,7 +71,7 @@ func stagesOf(desired, running *object.Object, t transition.Transition, committe
 	if err != nil || !restarts {
 		return append(stages, stage{wave, stamp(final)}), err
 	}
-	if upgrading && restartedFor(running) != t.To {
+	if upgrading && !stops && restartedFor(running) != t.To {
 		first := final.DeepCopy()
 		if err := markRestarted(first, t.From); err != nil {
 			return nil, err

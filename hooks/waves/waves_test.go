@@ -46,6 +46,9 @@ func TestSequences(t *testing.T) {
 			"+2a, check 2a, expand 2a, api 2a x3, contract 2a, +2b, api 2b x3, api 2b x3 restarted, -1a, -2a", "2"},
 		"second restart, edited during it": {service(twiceAPI), after("api 2a x3 restarted", editConfig),
 			"+2a, check 2a, expand 2a, api 2a x3, contract 2a, api 2a x3 restarted, +2b, api 2b x3, -1a, -2a", "2"},
+		"a cold upgrade needs no second restart": {
+			service(deploymentPart("api", 40, map[string]string{StopAnnotation: "20", RestartAnnotation: "60"})), upgrade,
+			"+2a, check 2a, api 1a x0, expand 2a, api 2a x3 restarted, contract 2a, -1a", "2"},
 		"a config edit restarts once": {service(twiceAPI), editConfig, "+1b, api 1b x3, -1a", "1"},
 		"cancelled before the commit": {service(api), after("check 2a", goBack), "+2a, check 2a, -2a", "1"},
 		"cancelled and asked for again": {service(api), after("check 2a", func(w *world) { goBack(w); w.settle(); upgrade(w) }),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/windlass-operator/windlass/hooks/transition"
 	"github.com/windlass-operator/windlass/internal/catalog"
@@ -61,7 +62,7 @@ func takeRestoredRelease(releases transition.Releases, request Request) finding.
 func (p *Pipeline) values(spec map[string]any, request Request, t transition.Transition) map[string]any {
 	values := maps.Clone(spec)
 	if target := spec["targetRelease"]; target != t.To && request.AppliedValues != nil {
-		keepImages(values, request.AppliedValues, 2)
+		keepImages(values, request.AppliedValues)
 	}
 	values["windlass"] = map[string]any{
 		"name":               request.Resource.GetName(),
@@ -96,17 +97,17 @@ func (o Options) Deployed(values map[string]any) Options {
 
 // keepImages takes the workloads' own images from the applied values. It is for a spec that has moved on to another
 // release, whose images must not run before the one in progress has finished.
-func keepImages(values, applied map[string]any, depth int) {
+func keepImages(values, applied map[string]any) {
 	if _, isSection := values["image"].(map[string]any); !isSection {
 		if delete(values, "image"); applied["image"] != nil {
 			values["image"] = applied["image"]
 		}
 	}
 	for name, value := range values {
-		if block, isBlock := value.(map[string]any); isBlock && depth > 1 {
+		if block, isBlock := value.(map[string]any); isBlock && name != "policy" && !strings.HasSuffix(name, "Config") {
 			before, _ := applied[name].(map[string]any)
 			block = maps.Clone(block)
-			keepImages(block, before, depth-1)
+			keepImages(block, before)
 			values[name] = block
 		}
 	}
