@@ -4,6 +4,9 @@ An HTTP API: its pods with their TLS sidecars, the certificates, the Service, th
 Takes root, name, service (the Service's name), component, wave, port, health (a path), keys, settings (an #API block
 of the spec), container (the main one's name), command, cpu, memory and process (see library.job), and optionally
 asks, and mounts and volumes that Jobs do not get. The command must listen on 127.0.0.1:8080.
+
+With exclusive, the old pod ends before the new one starts. longRequests is the seconds that they get to end in. They may
+also keep every worker busy, so such an API counts as dead only after an hour with no answer.
 */}}
 {{- define "library.api" -}}
 {{- $sides := include "library.apiSides" . | fromYamlArray }}
@@ -109,14 +112,18 @@ spec:
   replicas: {{ .settings.replicas }}
   revisionHistoryLimit: 2
   strategy:
+    {{- if .exclusive }}
+    type: Recreate
+    {{- else }}
     type: RollingUpdate
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    {{- end }}
   selector:
     matchLabels:
       {{- include "library.labels" . | nindent 6 }}
   template:
     {{- include "library.pod" (merge (dict "id" .process.id) .) | nindent 4 }}
-      terminationGracePeriodSeconds: 60
+      terminationGracePeriodSeconds: {{ .longRequests | default 60 | int }}
       initContainers:
         {{- include "library.installer" $main | nindent 8 }}
       containers:
@@ -126,7 +133,7 @@ spec:
             {{- .process.env | nindent 12 }}
           startupProbe: {httpGet: {{ $probe }}, periodSeconds: 1, timeoutSeconds: 10, failureThreshold: 600}
           readinessProbe: {httpGet: {{ $probe }}, periodSeconds: 5, timeoutSeconds: 10}
-          livenessProbe: {httpGet: {{ $probe }}, periodSeconds: 30, timeoutSeconds: 30, failureThreshold: 6}
+          livenessProbe: {httpGet: {{ $probe }}, periodSeconds: 30, timeoutSeconds: 30, failureThreshold: {{ if .longRequests }}120{{ else }}6{{ end }}}
           lifecycle:
             preStop:
               exec:

@@ -16,6 +16,17 @@ What the operator adds under .Values.windlass, with the values that plain `helm 
 {{ dig "windlass" "installedRelease" "" .Values.AsMap }}
 {{- end }}
 
+{{/* "true" during an upgrade that passes over a release. OpenStack does not let two such releases run side by side. */}}
+{{- define "library.skipsRelease" -}}
+{{- $from := include "library.installedRelease" . }}
+{{- $to := include "library.release" . }}
+{{- $skips := false }}
+{{- range .Files.Get "releases.yaml" | fromYamlArray }}
+  {{- if and $from (lt $from .name) (lt .name $to) }}{{ $skips = true }}{{ end }}
+{{- end }}
+{{- if $skips }}true{{ end }}
+{{- end }}
+
 {{/* Counts the rotations of the resource's passwords. */}}
 {{- define "library.passwordGeneration" -}}
 {{ dig "windlass" "passwordGeneration" 0 .Values.AsMap | int }}

@@ -1,9 +1,12 @@
-{{/* Takes root and component. These labels are also every selector, so they never change. */}}
+{{/* Takes root and component, and instance where there are several. These labels are also every selector, so they never change. */}}
 {{- define "library.labels" -}}
 state.yaook.cloud/parent-group: {{ index .root.Chart.Annotations "windlass.dev/group" }}
 state.yaook.cloud/parent-plural: {{ index .root.Chart.Annotations "windlass.dev/plural" }}
 state.yaook.cloud/parent-name: {{ include "library.name" .root | quote }}
 state.yaook.cloud/component: {{ .component }}
+{{- with .instance }}
+state.yaook.cloud/instance: {{ quote . }}
+{{- end }}
 {{- end }}
 
 {{/*

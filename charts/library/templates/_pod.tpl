@@ -44,7 +44,7 @@ spec:
 
 {{/*
 The start of a container's list item. Takes root, name, image (a shipped one's name), cpu and memory (the default
-requests), resources (the spec's map by container) and optionally override (an image reference).
+requests), resources (the spec's map by container) and optionally override (an image reference) and privileged.
 */}}
 {{- define "library.container" -}}
 {{- $requests := dict "requests" (dict "cpu" .cpu "memory" .memory) -}}
@@ -55,10 +55,16 @@ requests), resources (the spec's map by container) and optionally override (an i
   resources:
     {{- dig .name $requests (.resources | default dict) | toYaml | nindent 4 }}
   securityContext:
+    {{- if .privileged }}
+    privileged: true
+    runAsNonRoot: false
+    runAsUser: 0
+    {{- else }}
     allowPrivilegeEscalation: false
     readOnlyRootFilesystem: true
     capabilities:
       drop: [ALL]
+    {{- end }}
 {{- end }}
 
 {{/*

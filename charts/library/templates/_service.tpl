@@ -24,13 +24,14 @@ and trust bundle. Takes the root.
 
 {{/*
 The Secret CHART-config, with the service's config file and its policy. Takes root, and optionally file (CHART.conf
-when left out) and input: what the chart's config.cue needs beside the library's.
+when left out), input (what the chart's config.cue needs beside the library's), and for pods with options of their own
+name (another Secret's) and further (more layers, as internal/configfile describes them).
 */}}
 {{- define "library.config" -}}
 {{- $chart := .root.Chart.Name }}
 {{- $file := .file | default (printf "%s.conf" $chart) }}
 {{- $release := include "library.release" .root -}}
-{{ include "library.secret" (dict "root" .root "name" (printf "%s-config" $chart) "component" "config"
+{{ include "library.secret" (dict "root" .root "name" (.name | default (printf "%s-config" $chart)) "component" "config"
      "asks" (dict "config" true "layered" (printf "%s,policy.yaml" $file))) }}
 stringData:
   {{ $file }}: |
@@ -49,6 +50,10 @@ stringData:
       path: spec.{{ $chart }}Secrets
       items:
         {{- get .root.Values (printf "%sSecrets" $chart) | default list | toYaml | nindent 8 }}
+    {{- with .further }}
+    further:
+      {{- toYaml . | nindent 6 }}
+    {{- end }}
   policy.yaml: |
     format: policy
     schema: {{ $chart }}/{{ $release }}
@@ -140,14 +145,14 @@ know is only a warning: it may be one that other rules refer to. Takes root and 
 */}}
 {{- define "library.checks" -}}
 {{- $chart := .root.Chart.Name }}
+{{- $file := printf "/etc/%s/%s" $chart (.file | default (printf "%s.conf" $chart)) }}
 {{- with .root.Values.policy }}
 {{- include "library.job" (merge (dict "name" (printf "%s-policy-check" $chart) "wave" 10 "transition" "change"
      "inputs" (list (include "library.release" $.root) . | toJson | sha256sum)
      "exit" (list "--warning-lines=^Unknown rule found")
-     "command" (list "oslopolicy-validator" "--config-file" (printf "/etc/%s/%s" $chart ($.file | default (printf "%s.conf" $chart)))
-       "--namespace" $chart)) $) }}
+     "command" (list "oslopolicy-validator" "--config-file" $file "--namespace" $chart)) $) }}
 ---
 {{ end }}
 {{- include "library.job" (merge (dict "name" (printf "%s-upgrade-check" $chart) "wave" 10 "transition" "preflight"
-     "exit" (list "--warning-code=1") "command" (list (printf "%s-status" $chart) "upgrade" "check")) .) }}
+     "exit" (list "--warning-code=1") "command" (list (printf "%s-status" $chart) "--config-file" $file "upgrade" "check")) .) }}
 {{- end }}

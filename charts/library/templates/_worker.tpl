@@ -2,14 +2,14 @@
 Pods beside the API, and their budget.
 
 Takes root, name, component, keys, settings (a #Worker block of the spec), command and process (see library.job).
-Optionally: wave (35), container (the name), cpu, memory, grace (seconds to stop in), asks, ports, env, mounts and
+Optionally: wave (35), container (the name), cpu, memory, grace (seconds to stop in), instance, privileged, asks, ports, env, mounts and
 volumes; stateful, for pods whose host names outlast them; and probe, in place of the test for a connection to the broker.
 sidecars is a YAML list of containers, and drain a port of theirs: the main container runs for as long as that serves.
 */}}
 {{- define "library.worker" -}}
 {{- $w := merge (dict) . (dict "wave" 35 "container" .name "cpu" "50m" "memory" "192Mi" "grace" 90) }}
 {{- $main := dict "root" .root "name" $w.container "image" .process.image "override" .settings.image
-      "cpu" $w.cpu "memory" $w.memory "resources" .settings.resources }}
+      "cpu" $w.cpu "memory" $w.memory "resources" .settings.resources "privileged" .privileged }}
 {{- $probe := .probe | default (dict "exec" (dict "command" (list "/windlass/windlass-pod" "connected" "5671"))) -}}
 apiVersion: apps/v1
 kind: {{ if .stateful }}StatefulSet{{ else }}Deployment{{ end }}

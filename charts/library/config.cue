@@ -1,0 +1,40 @@
+// The files of a Ceph client. common.#CephRules has checked the options.
+package library
+
+import "strings"
+
+input: {
+	user!: string
+	key?:  string
+	config?: [string]: _
+}
+
+secretInputs: key: {accept: =~"^[A-Za-z0-9+/]+={0,2}$", want: "the bare key, as `ceph auth get-key` prints it"}
+
+let sections = {
+	global: {}
+	for name, value in input.config {
+		if (value & {...}) != _|_ {(name): value}
+	}
+}
+
+// Ceph takes # and ; for the start of a comment even between quotes.
+#Line: {
+	name:  string
+	value: _
+	let escaped = [for c in strings.Split("\(value)", "") {[if strings.ContainsAny(c, ##"\"#;"##) {"\\" + c}, c][0]}]
+	text: "\(name) = \"\(strings.Join(escaped, ""))\"\n"
+}
+
+files: "ceph.conf": text: strings.Join([
+	"[global]\nkeyring = /etc/ceph/keyring\n",
+	for option, given in input.config if (given & {...}) == _|_ {(#Line & {name: option, value: given}).text},
+	for section, options in sections {
+		strings.Join([
+			if section != "global" {"\n[\(section)]\n"},
+			for option, given in options {(#Line & {name: option, value: given}).text},
+		], "")
+	},
+], "")
+
+files: keyring: text: "[client.\(input.user)]\nkey = \(input.key)\n"
