@@ -27,3 +27,11 @@
   version: v1
   kind: DesignateDeployment
   chart: charts/designate
+- group: yaook.cloud
+  version: v1
+  kind: GlanceDeployment
+  chart: charts/glance
+- group: yaook.cloud
+  version: v1
+  kind: CinderDeployment
+  chart: charts/cinder

@@ -9,7 +9,9 @@ infra.yaook.cloud:
 - mysqlusers
 yaook.cloud:
 - barbicandeployments
+- cinderdeployments
 - designatedeployments
+- glancedeployments
 - heatdeployments
 - keystonedeployments
 - externalkeystonedeployments

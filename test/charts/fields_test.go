@@ -2,6 +2,7 @@ package charts
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -25,18 +26,26 @@ type field struct {
 
 func (f field) name() string { return f.path[len(f.path)-1] }
 
-// fields lists those that the schema does not mark as unused, blocks included.
+// fields lists those that the schema does not mark as unused, blocks included. Of a map of blocks it takes the entries
+// that the resource has, and of blocks that exclude each other the one that it has.
 func (s subject) fields() (all []field) {
-	var walk func(*schema.Node, []string)
-	walk = func(node *schema.Node, at []string) {
+	var walk func(*schema.Node, []string, any)
+	walk = func(node *schema.Node, at []string, value any) {
+		given, _ := value.(map[string]any)
+		if node.Type == schema.Map && node.Elem.Type == schema.Object {
+			for _, key := range slices.Sorted(maps.Keys(given)) {
+				walk(node.Elem, append(slices.Clone(at), key), given[key])
+			}
+		}
 		for _, f := range node.Fields {
-			if next := append(slices.Clone(at), f.Name); f.Unused == "" {
+			excluded := len(given) > 0 && given[f.Name] == nil && slices.Contains(node.OneOf, f.Name)
+			if next := append(slices.Clone(at), f.Name); f.Unused == "" && !excluded {
 				all = append(all, field{f.Node, next})
-				walk(f.Node, next)
+				walk(f.Node, next, given[f.Name])
 			}
 		}
 	}
-	walk(s.kind.Spec, nil)
+	walk(s.kind.Spec, nil, s.resource.Object["spec"])
 	return all
 }
 
@@ -56,6 +65,7 @@ var samples = map[string]string{
 	"tolerations":  "[{key: dedicated, operator: Exists}]",
 	"extraVolumes": "[{name: more, mountPath: /more, emptyDir: {}}]",
 	"policy":       `{admin_required: "role:TEXT"}`,
+	"backends":     "{other: {generic: {driver: other.Driver}}}",
 	"sources":      "[{configMap: {name: other}}]",
 	"endpoint":     "https://other.example.org", "warmKeepMax": `"7"`, "recipient": "age1" + strings.Repeat("q", 58),
 	"ip": "192.0.2.7", "cidrs": "192.0.2.0/24", "nsRecords": "[{hostname: other.example.org.}]",

@@ -1,0 +1,50 @@
+package glance
+
+import "github.com/windlass-operator/windlass/helm_builder/common/oslo"
+
+input: oslo.Input & {
+	file!: bool
+	ceph?: {user!: string, pool!: string}
+	// The user's glance_store.default_store, or nothing.
+	defaultStore!: string
+}
+
+secretInputs: oslo.SecretInputs
+
+let images = "/var/lib/glance/images/"
+let hasCeph = input.ceph != _|_
+let service = oslo.Service & {
+	name: "glance"
+	from: input
+	open: ["glance_store.default_backend", "*.store_description", "*.weight"]
+}
+
+files: "glance-api.conf": service.file & {
+	like: {for store in ["file", "ceph", "backend_defaults", "os_glance_staging_store", "os_glance_tasks_store"] {(store): ["glance_store"]}}
+	if input.file {
+		owned: file: filesystem_store_datadir: images
+		refused: "file.filesystem_store_datadirs": "images must be on the claim"
+		// An image is staged through one pod and imported through any.
+		defaults: os_glance_staging_store: filesystem_store_datadir: images + ".staging"
+	}
+	if !input.file {
+		defaults: DEFAULT: enabled_import_methods: ["web-download", "copy-image"]
+	}
+	if hasCeph {
+		owned: ceph: {
+			rbd_store_user:      input.ceph.user
+			rbd_store_pool:      input.ceph.pool
+			rbd_store_ceph_conf: "/etc/ceph/ceph.conf"
+		}
+	}
+	defaults: {
+		DEFAULT: enabled_backends: {
+			if input.file {file: "file"}
+			if hasCeph {ceph: "rbd"}
+		}
+		glance_store: default_backend: [if hasCeph && input.defaultStore !~ "^file" {"ceph"}, "file"][0]
+		paste_deploy: flavor:             "keystone"
+		keystone_authtoken: service_type: "image"
+		oslo_concurrency: lock_path:      "/var/lib/glance/lock"
+	}
+}

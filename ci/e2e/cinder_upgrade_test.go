@@ -1,0 +1,56 @@
+//go:build e2e
+
+// Images: cinder:2025.1 cinder:2026.1 cinder:2026.2 ceph:18 rabbitmq:4.0 traefik:3
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestCinderUpgrade(t *testing.T) {
+	c := newSharedCloud(t)
+	c.cephUser("cinder", "volumes")
+	c.cephUser("backup", "backups")
+	c.add("cinder", cinderBackup)
+	volume := c.createVolume()
+	checksum := c.ceph("sh", "-c", `head -c "$2" /dev/urandom >/tmp/bytes && rbd import --no-progress /tmp/bytes "volumes/$1" &&
+rbd export-diff --no-progress "volumes/$1" - | rbd import-diff --no-progress - "volumes/volume-$1" &&
+rbd resize --no-progress --size 1G "volumes/volume-$1" && rbd rm --no-progress "volumes/$1" && sha256sum </tmp/bytes`, "sh", volume, imageBytes)
+
+	check := func(version string) {
+		t.Helper()
+		for _, workload := range []string{"deployment/cinder-api", "statefulset/cinder-scheduler", "statefulset/cinder-volume-ceph", "statefulset/cinder-backup-vault"} {
+			if got := c.kubectl("exec", workload, "--", "dpkg-query", "--show", "--showformat=${source:Upstream-Version}", "python3-cinder"); !strings.HasPrefix(got, version) {
+				t.Errorf("%s runs Cinder %s", workload, got)
+			}
+		}
+		c.awaitAvailable("volume", "show", volume)
+		c.checkVolumeHolds(volume, checksum)
+		c.checkServices("cinder-scheduler-0", "cinder-volume-ceph-0@ceph", "cinder-backup-vault-0")
+	}
+	c.step("2025.1 to 2026.1, with all pods stopped", func() {
+		c.Patch(cinder, `spec: {targetRelease: "2026.1"}`)
+		c.Eventually("the schema is being migrated", func() bool { return len(c.List("job/cinder-db-upgrade-pre")) > 0 })
+		for _, prefix := range []string{"cinder-api", "cinder-scheduler", "cinder-volume", "cinder-backup"} {
+			if len(c.List("pod/"+prefix)) > 0 {
+				t.Errorf("%s runs during the migration", prefix)
+			}
+		}
+		c.WaitReady(cinder)
+	})
+	check("28.")
+	c.step("2026.1 to 2026.2, rolling under load", func() {
+		stop := c.startLoad("https://cinder-api." + c.Name + ".svc:8776/v3/volumes/" + volume)
+		c.Patch(cinder, `spec: {targetRelease: "2026.2"}`)
+		c.WaitReady(cinder)
+		stop()
+	})
+	check("29.")
+	c.step("the new release extends the volume and backs it up", func() {
+		c.checkVolumeBackup(volume, checksum)
+		c.extendVolume("volumes", volume)
+		c.runCronJob("cinder-db-cleanup")
+	})
+}

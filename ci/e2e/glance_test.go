@@ -1,0 +1,118 @@
+//go:build e2e
+
+// Images: glance:2025.1 glance:2026.2 ceph:18 rabbitmq:4.0 traefik:3
+
+package e2e
+
+import (
+	_ "embed"
+	"maps"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/util/rand"
+
+	"github.com/windlass-operator/windlass/internal/status"
+)
+
+const (
+	glance      = "glancedeployment/glance"
+	glanceClaim = "persistentvolumeclaim/glance-images"
+	glanceCeph  = `spec: {backends: {ceph: {keyringReference: ceph-glance, keyringUsername: glance, keyringPoolname: images,
+  cephConfig: {global: {mon_host: ceph-mon}}}}}`
+)
+
+//go:embed slow_uploads.py
+var slowUploadsScript string
+
+func TestGlance(t *testing.T) {
+	c := newSharedCloud(t)
+	onFile := c.checkGlance()
+	c.step("the metadata definitions are loaded", func() {
+		if got := c.public("image", "metadef", "namespace", "list", "-f", "value"); !strings.Contains(got, "OS::Compute::Libvirt") {
+			t.Errorf("the namespaces are %q", got)
+		}
+	})
+	c.step("the API answers beside slow uploads", func() {
+		t.Log(c.inClient("python3", "-c", slowUploadsScript, "https://glance.example.com"))
+	})
+	c.step("the image outlives the resource", func() {
+		claim := c.Get(glanceClaim).GetUID()
+		c.Delete(glance)
+		c.WaitGone(glance)
+		c.Eventually("all pods are gone", func() bool { return len(c.List("pod/glance")) == 0 })
+		c.add("glance")
+		if c.Get(glanceClaim).GetUID() != claim {
+			t.Error("the claim is another")
+		}
+		c.checkImage(onFile)
+	})
+
+	var onCeph image
+	c.step("Ceph takes the new images", func() {
+		c.cephUser("glance", "images")
+		c.add("glance", glanceCeph, "spec: {glanceConfig: {glance_store: {default_store: rbd}}, policy: {publicize_image: 'role:admin'}}")
+		onCeph = c.uploadImage()
+		if !c.inPool("images", onCeph.id) || c.inPool("images", onFile.id) {
+			t.Errorf("the pool has %q", c.ceph("rbd", "ls", "images"))
+		}
+		c.checkImage(onCeph)
+	})
+	c.step("a bad policy is refused while the old pod serves", func() {
+		before := c.processes("glance-api")
+		c.Patch(glance, `spec: {policy: {publicize_image: "(!)"}}`)
+		c.WaitFor(glance, status.BackingOff, "glance-policy-check", "Failed to parse rule")
+		if !maps.Equal(before, c.processes("glance-api")) {
+			t.Error("the API has restarted")
+		}
+		c.Patch(glance, `spec: {policy: {publicize_image: "role:admin"}}`)
+		c.WaitReady(glance)
+	})
+	c.step("2025.1 to 2026.2", func() {
+		c.Patch(glance, upgradePatch)
+		c.WaitReady(glance)
+		c.checkImage(onFile)
+		c.checkImage(onCeph)
+		c.checkImage(c.uploadImage())
+	})
+	c.step("the clean-up runs", func() { c.runCronJob("glance-db-cleanup") })
+	c.step("no secret shows", c.checkNoSecretShows)
+}
+
+func (c *cloud) checkGlance() (uploaded image) {
+	c.add("glance")
+	c.step("an image comes back with an equal checksum", func() {
+		uploaded = c.uploadImage()
+		c.checkImage(uploaded)
+	})
+	return uploaded
+}
+
+// inClient runs a command in the pod of the OpenStack client, which must have been used before.
+func (c *cloud) inClient(command ...string) string {
+	c.t.Helper()
+	return c.kubectl(append([]string{"exec", "openstack-client", "--"}, command...)...)
+}
+
+type image struct{ id, checksum string }
+
+const imageBytes = "25165824"
+
+// uploadImage stores random bytes as a raw image.
+func (c *cloud) uploadImage() image {
+	c.t.Helper()
+	name := "image-" + rand.String(5)
+	c.openstack("token", "issue")
+	checksum := c.inClient("sh", "-c", `head -c "$1" /dev/urandom | tee "/tmp/$2" | sha256sum`, "sh", imageBytes, name)
+	id := c.public("image", "create", "--file", "/tmp/"+name, name, "-f", "value", "-c", "id")
+	c.inClient("rm", "/tmp/"+name)
+	return image{id, checksum}
+}
+
+func (c *cloud) checkImage(i image) {
+	c.t.Helper()
+	c.public("image", "save", "--file", "/tmp/"+i.id, i.id)
+	if got := c.inClient("sh", "-c", `sha256sum <"/tmp/$1" && rm "/tmp/$1"`, "sh", i.id); got != i.checksum {
+		c.t.Errorf("image %s came back as %s, not %s", i.id, got, i.checksum)
+	}
+}
