@@ -17,5 +17,5 @@
 {{ include "library.worker" (merge (dict
      "name" "heat-engine" "component" "engine" "settings" .Values.engine "asks" (dict "stop-wave" 18)
      "keys" "heat.yaook.cloud/engine,heat.yaook.cloud/heat-any-service"
-     "cpu" "100m" "memory" "384Mi" "grace" (add .Values.engine.drainSeconds 10)
+     "cpu" "40m" "memory" "384Mi" "grace" (add .Values.engine.drainSeconds 10)
      "command" (list "heat-engine")) $service) }}

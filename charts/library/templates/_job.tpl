@@ -40,7 +40,7 @@ spec:
 {{- define "library.jobSpec" -}}
 {{- $settings := .root.Values.jobs | default dict }}
 {{- $main := dict "root" .root "name" .container "image" .process.image "override" .process.override
-      "cpu" "100m" "memory" "192Mi" "resources" .root.Values.jobResources -}}
+      "cpu" "50m" "memory" "192Mi" "resources" .root.Values.jobResources -}}
 backoffLimit: 0
 template:
   {{- include "library.pod" (dict "root" .root "component" (replace "-" "_" .name) "container" .container

@@ -131,7 +131,7 @@ description, and optionally path.
       "--log-format=%(var.HTTP_X_FORWARDED_FOR) %(method) %(var.PATH_INFO) %(status) %(size) %(msecs)ms")
       (list (ternary (print "--module=" .module) (print "--wsgi-file=/usr/bin/" $script) (empty $script))) (.uwsgi | default list) }}
 {{- $api := merge (dict) . (dict "command" $command "service" .name "container" .name "wave" 40 "health" "/healthcheck"
-      "cpu" "100m" "memory" (printf "%dMi" (mul 160 .settings.wsgiProcesses))) }}
+      "cpu" "40m" "memory" (printf "%dMi" (mul 160 .settings.wsgiProcesses))) }}
 {{- include "library.api" $api }}
 {{- if .settings.publishEndpoint }}
 ---

@@ -7,7 +7,7 @@ volumes; stateful, for pods whose host names outlast them; and probe, in place o
 sidecars is a YAML list of containers, and drain a port of theirs: the main container runs for as long as that serves.
 */}}
 {{- define "library.worker" -}}
-{{- $w := merge (dict) . (dict "wave" 35 "container" .name "cpu" "50m" "memory" "192Mi" "grace" 90) }}
+{{- $w := merge (dict) . (dict "wave" 35 "container" .name "cpu" "20m" "memory" "192Mi" "grace" 90) }}
 {{- $main := dict "root" .root "name" $w.container "image" .process.image "override" .settings.image
       "cpu" $w.cpu "memory" $w.memory "resources" .settings.resources "privileged" .privileged }}
 {{- $probe := .probe | default (dict "exec" (dict "command" (list "/windlass/windlass-pod" "connected" "5671"))) -}}
