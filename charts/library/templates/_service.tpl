@@ -149,10 +149,16 @@ know is only a warning: it may be one that other rules refer to. Takes root and 
 {{- with .root.Values.policy }}
 {{- include "library.job" (merge (dict "name" (printf "%s-policy-check" $chart) "wave" 10 "transition" "change"
      "inputs" (list (include "library.release" $.root) . | toJson | sha256sum)
-     "exit" (list "--warning-lines=^Unknown rule found")
+     "exit" (list "--warning-lines=^Unknown rule found") "env" (include "library.validatorEnv" $chart)
      "command" (list "oslopolicy-validator" "--config-file" $file "--namespace" $chart)) $) }}
 ---
 {{ end }}
 {{- include "library.job" (merge (dict "name" (printf "%s-upgrade-check" $chart) "wave" 10 "transition" "preflight"
      "exit" (list "--warning-code=1") "command" (list (printf "%s-status" $chart) "--config-file" $file "upgrade" "check")) .) }}
+{{- end }}
+
+{{/* Some services make the validator forget its config file, and some bury its verdict under notices. Takes the chart's name. */}}
+{{- define "library.validatorEnv" -}}
+- {name: OS_OSLO_POLICY__POLICY_FILE, value: /etc/{{ . }}/policy.yaml}
+- {name: PYTHONWARNINGS, value: ignore}
 {{- end }}
