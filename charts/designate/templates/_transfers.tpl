@@ -15,7 +15,7 @@ is the same in every cluster. A tunnel leads from there to HAProxy in the other'
 {{- end }}
 
 {{/*
-The far end's certificate, config and Service. Takes root, name, component, wave, service and port (where the program
+The far end's certificate, config, Service and monitor. Takes root, name, component, wave, service and port (where the program
 takes DNS), and optionally apiPort, and from (the networks that may connect).
 */}}
 {{- define "designate.proxy" -}}
@@ -51,7 +51,7 @@ stringData:
       server main 127.0.0.1:{{ .port }} check inter 5s downinter 1s rise 1
     {{- with .apiPort }}
 
-    listen api
+    listen control
       bind :::8081 v4v6 ssl crt @tls/leaf
       {{ $guard }}
       server main 127.0.0.1:{{ . }}
@@ -62,6 +62,11 @@ stringData:
       bind :::8404 v4v6
       monitor-uri /.windlass/ready
       monitor fail unless { nbsrv(dns) eq 1 }
+
+    {{ include "library.haproxyMetrics" "/etc/windlass/tls" | indent 4 | trim }}
+---
+{{ include "library.monitor" (merge (dict "monitor" "haproxy_service_monitor" "port" 9101 "secret" (print .name "-tls"))
+     (pick . "root" "name" "component" "wave" "service")) }}
 ---
 apiVersion: v1
 kind: Service
@@ -83,10 +88,15 @@ drain: 8853
 probe: {httpGet: {port: 8404, path: /.windlass/ready}}
 sidecars: |-
   {{- include "library.haproxy" (dict "root" .root "name" "haproxy" "reloader" "service-reload" "resources" .settings.resources
-        "port" 8853 "healthPort" 8404 "healthScheme" "HTTP" "config" "/etc/windlass/proxy/haproxy.cfg"
+        "port" 8853 "metricsPort" 9101 "healthPort" 8404 "healthScheme" "HTTP" "config" "/etc/windlass/proxy/haproxy.cfg"
         "watch" (dict "name" "tls" "mountPath" "/etc/windlass/tls") "mounts" "- {name: proxy, mountPath: /etc/windlass/proxy}") | nindent 2 }}
 volumes: |-
-  {{- include "library.secretVolume" (list "tls" (print .name "-tls")) | nindent 2 }}
+  - name: tls
+    projected:
+      defaultMode: 0440
+      sources:
+        - secret: {name: {{ .name }}-tls}
+        - {{ include "library.serviceCertificateSource" (print .name "-tls") }}
   {{- include "library.secretVolume" (list "proxy" (print .name "-proxy")) | nindent 2 }}
   - {name: haproxy-sockets, emptyDir: {}}
 {{- end }}

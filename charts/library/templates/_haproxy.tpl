@@ -1,7 +1,7 @@
 {{/*
 HAProxy and the sidecar that reloads it when a file under watch changes. They share the volume haproxy-sockets.
-Takes root, name, reloader (the sidecar's name), resources, config (a file's path), watch (a mount), port and
-healthPort with healthScheme, and optionally metricsPort, healthFailures (how many make it unready), override and mounts.
+Takes root, name, reloader (the sidecar's name), resources, config (a file's path), watch (a mount), port, metricsPort and
+healthPort with healthScheme, and optionally healthFailures (how many make it unready), override and mounts.
 */}}
 {{- define "library.haproxy" -}}
 {{- $socket := printf "/run/haproxy/%s.sock" .name }}
@@ -10,14 +10,10 @@ healthPort with healthScheme, and optionally metricsPort, healthFailures (how ma
   command: [haproxy, -W, -db, -S, {{ $socket }}, -f, {{ .config }}]
   env:
     - {name: PORT, value: {{ quote .port }}}
-    {{- with .metricsPort }}
-    - {name: METRICS_PORT, value: {{ quote . }}}
-    {{- end }}
+    - {name: METRICS_PORT, value: {{ quote .metricsPort }}}
   ports:
     - containerPort: {{ .port }}
-    {{- with .metricsPort }}
-    - containerPort: {{ . }}
-    {{- end }}
+    - containerPort: {{ .metricsPort }}
   readinessProbe:
     httpGet: {port: {{ .healthPort }}, scheme: {{ .healthScheme }}, path: /.windlass/ready}
     periodSeconds: 2
