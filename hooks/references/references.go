@@ -76,6 +76,9 @@ func PostRender(out *hooks.Output, snapshot *hooks.Snapshot) error {
 		if err != nil {
 			return err
 		}
+		if err := mountCopies(o, out, snapshot); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -86,7 +89,9 @@ func mounted(reference object.Reference, data hooks.Data) hooks.Data {
 	}
 	selected := hooks.Data{}
 	for _, item := range reference.Items {
-		selected[item.Key] = data[item.Key]
+		if value, found := data[item.Key]; found {
+			selected[item.Key] = value
+		}
 	}
 	return selected
 }
@@ -98,8 +103,15 @@ func lack(reference object.Reference, out *hooks.Output, snapshot *hooks.Snapsho
 		return snapshot.Unresolved[key]
 	case out.Objects[key] != nil:
 		return out.Holds[key]
-	case snapshot.Data[key] == nil && !reference.Optional && !snapshot.Offline:
+	case reference.Optional || snapshot.Offline:
+		return ""
+	case snapshot.Data[key] == nil:
 		return fmt.Sprintf("%s does not exist", key)
+	}
+	for _, item := range reference.Items {
+		if _, found := snapshot.Data[key][item.Key]; !found {
+			return fmt.Sprintf("%s has no key %s", key, item.Key)
+		}
 	}
 	return ""
 }

@@ -29,6 +29,7 @@ func TestHolds(t *testing.T) {
 		"volumes: [{secret: {secretName: rendered}}]":                               "",
 		"volumes: [{secret: {secretName: x, optional: true}}]":                      "",
 		"volumes: [{secret: {secretName: held}}]":                                   "its own cause",
+		"volumes: [{secret: {secretName: there, items: [{key: k}]}}]":               "Secret there has no key k",
 		"volumes: [{configMap: {name: there}}]":                                     "ConfigMap there does not exist",
 		"volumes: [{projected: {sources: [{secret: {name: x}}]}}]":                  "Secret x does not exist",
 		"containers: [{envFrom: [{configMapRef: {name: x}}]}]":                      "ConfigMap x does not exist",

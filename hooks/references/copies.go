@@ -1,0 +1,60 @@
+package references
+
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/windlass-operator/windlass/hooks"
+	"github.com/windlass-operator/windlass/hooks/config"
+	"github.com/windlass-operator/windlass/hooks/waves"
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+// copyAnnotation on a workload lists the volumes that get immutable copies of a user's Secrets and ConfigMaps. A change
+// then rolls the pods, and if the new ones do not start, the old ones can still restart or move.
+const copyAnnotation = "windlass.dev/copy"
+
+// mountCopies points the listed volumes of a workload at copies, and adds those to the release.
+func mountCopies(workload *object.Object, out *hooks.Output, snapshot *hooks.Snapshot) error {
+	volumes := object.List(workload, copyAnnotation)
+	if len(volumes) == 0 {
+		return nil
+	}
+	return object.EditPod(workload, func(pod *corev1.PodTemplateSpec) {
+		sources := map[string]int{}
+		for _, reference := range object.References(&pod.Spec) {
+			if !slices.Contains(volumes, reference.Volume) {
+				continue
+			}
+			name := fmt.Sprintf("%s-%s-%d", workload.GetName(), reference.Volume, sources[reference.Volume])
+			sources[reference.Volume]++
+			data, found := snapshot.Data[reference.Key]
+			if !found && (snapshot.Offline || !reference.Optional) {
+				continue
+			}
+			frozen := copyOf(reference.Key.Kind, name, mounted(reference, data), workload)
+			out.Objects[object.KeyOf(frozen)] = frozen
+			*reference.Name = frozen.GetName()
+		}
+	})
+}
+
+func copyOf(kind, name string, data hooks.Data, workload *object.Object) *object.Object {
+	o := &object.Object{Object: map[string]any{"apiVersion": "v1", "kind": kind, "immutable": true}}
+	encoded := map[string]any{}
+	for key, value := range data {
+		encoded[key] = base64.StdEncoding.EncodeToString(value)
+	}
+	if len(encoded) > 0 {
+		o.Object[map[string]string{"Secret": "data", "ConfigMap": "binaryData"}[kind]] = encoded
+	}
+	o.SetName(name + "-" + object.Digest(encoded))
+	o.SetNamespace(workload.GetNamespace())
+	o.SetLabels(maps.Clone(workload.GetLabels()))
+	o.SetAnnotations(map[string]string{config.Annotation: name, waves.WaveAnnotation: object.Annotation(workload, waves.WaveAnnotation)})
+	return o
+}

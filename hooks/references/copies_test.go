@@ -1,0 +1,43 @@
+package references
+
+import (
+	"testing"
+
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+// copies returns the content of what the pod mounts from the release, and the names of all that it mounts.
+func copies(t *testing.T, cluster string) (content []any, names []string) {
+	t.Helper()
+	out, snapshot := testkit.NewNamespace(t, cluster).Widget(t, "a").Gather(t, Gather, `
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: api, annotations: {windlass.dev/copy: extra}}, spec: {template: {spec: {volumes: [
+  {name: live, secret: {secretName: s}},
+  {name: extra, projected: {sources: [{secret: {name: s, items: [{key: used, path: p}]}}, {configMap: {name: c, optional: true}}]}}]}}}}`)
+	testkit.Must(t, PostRender(out, snapshot))
+	pod := testkit.Pod(t, out.Objects[object.Key{Group: "apps", Kind: "Deployment", Name: "api"}])
+	for _, reference := range object.References(&pod.Spec) {
+		names = append(names, reference.Key.Name)
+		if o := out.Objects[reference.Key]; o != nil {
+			testkit.Equal(t, "immutable", o.Object["immutable"], true)
+			content = append(content, o.Object["data"], o.Object["binaryData"])
+		}
+	}
+	return content, names
+}
+
+func TestPodsMountCopies(t *testing.T) {
+	secret := func(data string) string {
+		return "{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {" + data + "}}\n---\n"
+	}
+	content, first := copies(t, secret("used: a, other: x"))
+	testkit.Equal(t, "content", content, []any{map[string]any{"used": "YQ=="}, nil, nil, nil})
+	testkit.Equal(t, "the volume that is not listed", first[0], "s")
+
+	_, names := copies(t, secret("used: a, other: z"))
+	testkit.Equal(t, "after a change to a key that is not mounted", names, first)
+
+	content, names = copies(t, secret("used: b")+"{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {k: c}}")
+	testkit.Equal(t, "content", content, []any{map[string]any{"used": "Yg=="}, nil, nil, map[string]any{"k": "Yw=="}})
+	testkit.Equal(t, "new names", []bool{names[1] != first[1], names[2] != first[2]}, []bool{true, true})
+}
