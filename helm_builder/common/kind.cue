@@ -5,6 +5,8 @@ package common
 	name!:  string
 	// A namespace holds at most one, because its objects have fixed names.
 	singleton: *false | bool
+	// It runs tests and reports on them in its status. Nothing of it outlives the resource.
+	task: *false | bool
 	// Leaves room for the suffixes in the names of the resource's objects.
 	maxNameLength!: int
 }

@@ -21,6 +21,9 @@ const (
 	inputsAnnotation = "windlass.dev/inputs"
 	// followsAnnotation names a credential whose change makes a change Job run again.
 	followsAnnotation = "windlass.dev/follows"
+	// reportAnnotation says that the Job's termination message is a tally.Report. A run that has made one is done,
+	// whatever its exit code, and a run that has not has failed.
+	reportAnnotation = "windlass.dev/report"
 )
 
 // When a Job runs.

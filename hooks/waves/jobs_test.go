@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/tally"
 	"github.com/windlass-operator/windlass/internal/testkit"
 )
 
@@ -100,6 +101,51 @@ func TestAJobWithDeclaredInputs(t *testing.T) {
 	w.settle()
 	w.did("bootstrap 1b")
 	testkit.Equal(t, "followed after the run", Followed(w.Desired, w.Ledger, "admin", "r2"), true)
+}
+
+func TestAReportIsFinal(t *testing.T) {
+	asks := map[string]string{inputsAnnotation: "x", reportAnnotation: "true"}
+	w := newWorld(t, []part{{"Job", "tests", 30, asks}})
+	w.failing, w.reports = "tests", &tally.Report{Passed: 2, Failed: 1, Failures: []string{"one"}}
+	w.settle()
+	w.did("+1a, tests 1a")
+	w.config = "b"
+	w.wait(time.Hour)
+	w.did("+1b, -1a")
+	w.says(outcome.TestsFailed, "2 passed, 1 failed, 0 skipped: one")
+	testkit.Equal(t, "Job objects, for the log", len(w.Runs), 1)
+
+	w.lastRun().Deleting = true
+	w.settle()
+	w.did("")
+	testkit.Equal(t, "the report without its Job", w.plan.Report, w.reports)
+
+	asks[inputsAnnotation], w.failing, w.reports = "y", "", &tally.Report{Passed: 3}
+	w.until("tests 1b")
+	testkit.Equal(t, "the report during the next run", w.plan.Report, nil)
+	w.settle()
+	testkit.Equal(t, "the next report", []any{w.plan.Report, w.plan.Outcome}, []any{w.reports, outcome.Done()})
+}
+
+func TestRunOfAJobThatReports(t *testing.T) {
+	for name, tc := range map[string]struct {
+		condition batchv1.JobConditionType
+		end       corev1.ContainerStateTerminated
+		state     RunState
+		want      *tally.Report
+	}{
+		"passed":       {batchv1.JobComplete, corev1.ContainerStateTerminated{Message: `{"passed": 1}`}, Succeeded, &tally.Report{Passed: 1}},
+		"failed":       {batchv1.JobFailed, corev1.ContainerStateTerminated{Message: `{"failed": 1}`}, Failed, &tally.Report{Failed: 1}},
+		"killed":       {batchv1.JobFailed, corev1.ContainerStateTerminated{Message: `{"error": "cut"}`, Reason: "OOMKilled"}, Failed, &tally.Report{Error: "cut (OOMKilled)"}},
+		"crashed":      {batchv1.JobFailed, corev1.ContainerStateTerminated{Message: "Traceback"}, Failed, nil},
+		"said nothing": {batchv1.JobComplete, corev1.ContainerStateTerminated{}, Failed, nil},
+	} {
+		job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{reportAnnotation: "true"}}}
+		job.Status.Conditions = []batchv1.JobCondition{{Type: tc.condition, Status: corev1.ConditionTrue}}
+		status := corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{State: corev1.ContainerState{Terminated: &tc.end}}}}
+		run, _ := RunOf(job, []corev1.Pod{{Status: status}})
+		testkit.Equal(t, name, []any{run.State, run.Report}, []any{tc.state, tc.want})
+	}
 }
 
 func TestRunOf(t *testing.T) {

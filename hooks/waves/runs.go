@@ -11,6 +11,7 @@ import (
 
 	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/tally"
 )
 
 // Finalizer keeps a Job until the ledger has its result.
@@ -53,6 +54,8 @@ type Run struct {
 	Deleting bool
 	// Outcome says in words what an unfinished run waits for, or why a run failed.
 	Outcome outcome.Outcome
+	// Report is that of a run which has ended and was to make one.
+	Report *tally.Report
 }
 
 // RunOf reads a Job object and its pods. It reports false for a Job that the waves did not start.
@@ -73,7 +76,30 @@ func RunOf(job *batchv1.Job, pods []corev1.Pod) (Run, bool) {
 			run.State, run.FinishedAt = state, condition.LastTransitionTime.UTC()
 		}
 	}
+	if job.Annotations[reportAnnotation] != "" && run.State >= Succeeded {
+		if run.Report = reportOf(pods); run.Report == nil {
+			run.State = Failed
+		}
+	}
 	return run, run.Number > 0
+}
+
+func reportOf(pods []corev1.Pod) *tally.Report {
+	for _, pod := range pods {
+		for _, container := range pod.Status.ContainerStatuses {
+			end := container.State.Terminated
+			if end == nil {
+				continue
+			}
+			if report := tally.Parse(end.Message); report != nil {
+				if report.Error != "" && end.Reason == "OOMKilled" {
+					report.Error += " (OOMKilled)"
+				}
+				return report
+			}
+		}
+	}
+	return nil
 }
 
 func runOfMetadata(job metav1.Object) Run {
@@ -105,10 +131,10 @@ func (r Run) Record(l *ledger.Ledger) bool {
 	}
 	// A run that did not succeed may have undone part of an earlier one, so that no longer counts.
 	record := ledger.Job{Runs: r.Number}
-	switch r.State {
-	case Succeeded:
-		record.Done, record.Revision = r.Purpose, r.Revision
-	case Failed:
+	switch {
+	case r.State == Succeeded || r.Report != nil:
+		record.Done, record.Revision, record.Report = r.Purpose, r.Revision, r.Report
+	case r.State == Failed:
 		record.Failure = &ledger.Failure{Run: r.Name, Spec: r.Spec, Count: 1, At: r.FinishedAt}
 		if before.Failure != nil && before.Failure.Spec == r.Spec {
 			record.Failure.Count += before.Failure.Count

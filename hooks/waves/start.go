@@ -2,6 +2,8 @@ package waves
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/windlass-operator/windlass/internal/ledger"
@@ -55,6 +57,16 @@ func (p *planner) lastWords(name string) string {
 	return ""
 }
 
+// judge takes the report of a Job that has run for its present inputs. A bad one holds nothing back.
+func (p *planner) judge() {
+	for _, name := range slices.Sorted(maps.Keys(p.jobs)) {
+		if report := p.Ledger.Jobs[name].Report; report != nil && !p.jobs[name].due(p.Ledger) {
+			p.Report = report
+			p.report(report.Verdict())
+		}
+	}
+}
+
 // busy says what is still running that no Job may run beside.
 func (p *planner) busy() outcome.Outcome {
 	for _, run := range p.Runs {
@@ -83,7 +95,7 @@ func (p *planner) tidyJobs() {
 			// It may never start, as with a mistyped image, and nothing is lost by replacing it.
 			useless = !rendered || j.purpose != run.Purpose || (j.spec() != run.Spec && p.Holds[object.KeyOf(j.object)] == "")
 		case Succeeded, Failed:
-			useless = !rendered || run.Number != record.Runs || (run.State == Failed && record.Failure == nil)
+			useless = !rendered || run.Number != record.Runs || (run.State == Failed && record.Failure == nil && record.Report == nil)
 		}
 		if useless && !run.Deleting {
 			p.Remove = append(p.Remove, run.Name)

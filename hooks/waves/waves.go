@@ -17,6 +17,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/tally"
 )
 
 // Input is all that Next goes by.
@@ -57,6 +58,8 @@ type Plan struct {
 	Complete bool
 	Outcome  outcome.Outcome
 	RetryAt  time.Time
+	// Report is that of the chart's Job, once it has made one for the present spec.
+	Report *tally.Report
 }
 
 type wave struct {
@@ -80,6 +83,7 @@ func Next(in Input) (Plan, error) {
 		return Plan{}, err
 	}
 	p.tidyJobs()
+	p.judge()
 
 	// The Job of a cancelled upgrade may start at any moment, so nothing moves until it is gone.
 	open := !slices.ContainsFunc(p.Runs, func(run Run) bool { return run.Commits != "" && !run.Over() && run.Commits != p.Transition.To })

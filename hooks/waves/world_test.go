@@ -13,6 +13,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/tally"
 	"github.com/windlass-operator/windlass/internal/testkit"
 )
 
@@ -63,7 +64,9 @@ type world struct {
 	// failing Jobs end badly, and sick workloads never roll out.
 	failing, sick string
 	plan          Plan
-	log           []string
+	// reports is what the next runs leave.
+	reports *tally.Report
+	log     []string
 }
 
 func newWorld(t *testing.T, parts []part) *world {
@@ -192,6 +195,7 @@ func (w *world) work() {
 			if run.Job == w.failing {
 				w.Runs[i].State, w.Runs[i].Outcome.Message = Failed, "It ended badly."
 			}
+			w.Runs[i].Report = w.reports
 		}
 	}
 }

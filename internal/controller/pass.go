@@ -39,6 +39,9 @@ func newPass(shared Shared, resource *object.Object) *Pass {
 		Report: status.Report{Available: before.Is(status.Available), Installed: before.InstalledRelease, Warnings: before.Warnings},
 	}
 	p.Report.LastBackup, p.Report.PasswordRevision = before.LastBackup, before.PasswordRevision
+	if before.ObservedGeneration == resource.GetGeneration() {
+		p.Report.Tests = before.Report
+	}
 	p.Store = &store.Cluster{Client: shared.Client, Namespace: resource.GetNamespace(), OnGet: p.noteRead}
 	return p
 }

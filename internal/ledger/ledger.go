@@ -14,6 +14,7 @@ import (
 
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/store"
+	"github.com/windlass-operator/windlass/internal/tally"
 )
 
 // Format is the version of the stored form.
@@ -91,6 +92,8 @@ type Job struct {
 	// Revision is that of the credential which the Job follows, as the last successful run saw it.
 	Revision string   `json:"revision,omitempty"`
 	Failure  *Failure `json:"failure,omitempty"`
+	// Report is that of the run which Done is about, for a Job that makes one.
+	Report *tally.Report `json:"report,omitempty"`
 }
 
 // Failure describes a Job whose last run failed.

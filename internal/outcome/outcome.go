@@ -16,6 +16,7 @@ const (
 	JobFailed            Reason = "JobFailed"
 	ApplyFailed          Reason = "ApplyFailed"
 	ReconcileError       Reason = "ReconcileError"
+	TestsFailed          Reason = "TestsFailed"
 )
 
 // Outcome is the result of a step. Its zero value is Done.

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,7 +25,7 @@ func (i *Inspector) Run(ctx context.Context, job *batchv1.Job) (waves.Run, bool,
 	run, ours := waves.RunOf(job, pods)
 	switch {
 	case run.State == waves.Failed:
-		run.Outcome = outcome.Blocked(outcome.JobFailed, "%s", whyFailed(job, pods))
+		run.Outcome = outcome.Blocked(outcome.JobFailed, "%s", cmp.Or(whyFailed(job, pods), "It has left no report."))
 	case run.State == waves.NotStarted && len(pods) == 0 && job.Status.StartTime != nil && job.Status.Active == 0:
 		run.Outcome = outcome.Waiting("Job %s has no pod; its events say why", job.Name)
 	case run.State == waves.NotStarted:

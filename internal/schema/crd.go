@@ -58,6 +58,9 @@ func (k *Kind) resourceProps() *props {
 			"status":     statusProps(),
 		},
 	}
+	if k.Task {
+		resource.Properties["status"].Properties["report"] = reportProps()
+	}
 	if k.Spec.Default == nil {
 		resource.Required = []string{"spec"}
 	}
@@ -67,7 +70,11 @@ func (k *Kind) resourceProps() *props {
 func (k *Kind) columns() []apiextensionsv1.CustomResourceColumnDefinition {
 	type column = apiextensionsv1.CustomResourceColumnDefinition
 	columns := []column{{Name: "Phase", Type: "string", JSONPath: ".status.phase"}}
-	if _, ok := k.Spec.Field("targetRelease"); ok {
+	if k.Task {
+		for _, count := range []string{"Passed", "Failed", "Skipped"} {
+			columns = append(columns, column{Name: count, Type: "integer", JSONPath: ".status.report." + strings.ToLower(count)})
+		}
+	} else if _, ok := k.Spec.Field("targetRelease"); ok {
 		columns = append(columns,
 			column{Name: "Installed", Type: "string", JSONPath: ".status.installedRelease"},
 			column{Name: "Target", Type: "string", JSONPath: ".spec.targetRelease"})

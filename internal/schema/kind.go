@@ -43,6 +43,8 @@ type Kind struct {
 	Group, Name, Plural string
 	// Singleton says that a namespace holds at most one.
 	Singleton bool
+	// Task says that a resource reports on tests in its status, and that nothing of it outlives it.
+	Task bool
 	// MaxNameLength leaves room for the suffixes in the names of the resource's objects.
 	MaxNameLength int
 	// Dir is the folder that the kind was loaded from.
@@ -84,6 +86,7 @@ func Load(fsys fs.FS, dir string) (*Kind, error) {
 		Group         string `json:"group"`
 		Name          string `json:"name"`
 		Singleton     bool   `json:"singleton"`
+		Task          bool   `json:"task"`
 		MaxNameLength int    `json:"maxNameLength"`
 	}
 	if err := value.LookupPath(cue.ParsePath("kind")).Decode(&header); err != nil {
@@ -102,6 +105,7 @@ func Load(fsys fs.FS, dir string) (*Kind, error) {
 		Name:          header.Name,
 		Plural:        strings.ToLower(header.Name) + "s",
 		Singleton:     header.Singleton,
+		Task:          header.Task,
 		MaxNameLength: header.MaxNameLength,
 		Dir:           dir,
 		Spec:          spec,

@@ -44,6 +44,23 @@ func backupProps() props {
 	}
 }
 
+func reportProps() props {
+	return props{
+		Type:        "object",
+		Description: "The result of the tests, once they have run for the present spec.",
+		Properties: map[string]props{
+			"passed":  {Type: "integer", Description: "The number of tests that passed."},
+			"failed":  {Type: "integer", Description: "The number of tests that failed."},
+			"skipped": {Type: "integer", Description: "The number of tests that were skipped."},
+			"failures": {
+				Type: "array", Description: "The names of the failed tests, as far as they fit into 4 KiB. The Job's log has all.",
+				Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &props{Type: "string"}},
+			},
+			"error": text("Why the run did not get to its end."),
+		},
+	}
+}
+
 func conditionProps() *props {
 	return &props{
 		Type:     "object",

@@ -11,6 +11,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/backup"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/tally"
 )
 
 // PauseAnnotation stops all work on a resource but its deletion, whatever its value.
@@ -23,6 +24,7 @@ const (
 	Updated              = "Updated"
 	BackingOff           = "BackingOff"
 	InvalidConfiguration = "InvalidConfiguration"
+	Failed               = "Failed"
 )
 
 // The conditions.
@@ -34,6 +36,8 @@ const (
 	Available = "Available"
 	// Stalled is there only while nothing will happen without an edit.
 	Stalled = "Stalled"
+	// Finished is there only once the tests of the present spec have run, whatever their result.
+	Finished = "Finished"
 	// Paused is there only while the resource has PauseAnnotation.
 	Paused = "Paused"
 )
@@ -49,6 +53,8 @@ type Status struct {
 	LastBackup *backup.Summary `json:"lastBackup,omitempty"`
 	// PasswordRevision names the password that a user has on its server.
 	PasswordRevision string `json:"passwordRevision,omitempty"`
+	// Report is that of the tests that have run for the present spec.
+	Report *tally.Report `json:"report,omitempty"`
 }
 
 // Condition is Kubernetes' usual one, with the time of its last change of any kind.
@@ -105,6 +111,7 @@ type Report struct {
 
 	LastBackup       *backup.Summary
 	PasswordRevision string
+	Tests            *tally.Report
 }
 
 // after returns the status that follows s.
@@ -112,7 +119,7 @@ func (s Status) after(report Report, generation int64, now time.Time) Status {
 	next := Status{
 		Phase: phaseOf(report.Outcome), ObservedGeneration: generation,
 		InstalledRelease: report.Installed, Warnings: report.Warnings, LastBackup: report.LastBackup,
-		PasswordRevision: report.PasswordRevision,
+		PasswordRevision: report.PasswordRevision, Report: report.Tests,
 	}
 	add := func(name string, holds bool, o outcome.Outcome) {
 		next.Conditions = append(next.Conditions, s.condition(name, holds, o, generation, now))
@@ -124,8 +131,12 @@ func (s Status) after(report Report, generation int64, now time.Time) Status {
 	} else {
 		add(Available, false, outcome.Outcome{Reason: "NotServing"})
 	}
-	if next.Phase == InvalidConfiguration {
+	if next.Phase == InvalidConfiguration || next.Phase == Failed {
 		add(Stalled, true, report.Outcome)
+	}
+	// Whoever waits for it must find Ready settled.
+	if report.Tests != nil && next.Phase != Updating {
+		add(Finished, true, report.Tests.Verdict())
 	}
 	return next
 }
@@ -168,6 +179,8 @@ func phaseOf(o outcome.Outcome) string {
 		return WaitingForDependency
 	case outcome.ConfigurationInvalid:
 		return InvalidConfiguration
+	case outcome.TestsFailed:
+		return Failed
 	default:
 		return BackingOff
 	}

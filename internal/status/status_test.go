@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/tally"
 	"github.com/windlass-operator/windlass/internal/testkit"
 )
 
@@ -15,6 +16,9 @@ func TestPhasesAndConditions(t *testing.T) {
 		"Updated Success: Ready Converged Available":         {Available: true},
 		"Updating InProgress: Available":                     {Outcome: outcome.Progressing("x"), Available: true},
 		"WaitingForDependency Dependency:":                   {Outcome: outcome.Waiting("x")},
+		"Failed TestsFailed: Stalled Finished":               {Outcome: tally.Report{}.Verdict(), Tests: &tally.Report{}},
+		"Updated Success: Ready Converged Finished":          {Tests: &tally.Report{Passed: 1}},
+		"Updating InProgress:":                               {Outcome: outcome.Progressing("x"), Tests: &tally.Report{Passed: 1}},
 		"BackingOff JobFailed:":                              {Outcome: outcome.Blocked(outcome.JobFailed, "x")},
 		"InvalidConfiguration ConfigurationInvalid: Stalled": {Outcome: outcome.Blocked(outcome.ConfigurationInvalid, "x")},
 	} {

@@ -45,7 +45,7 @@ func (w Writer) Write(ctx context.Context, resource *object.Object, report Repor
 	report.Warnings = report.Warnings[:min(len(report.Warnings), mostWarnings)]
 	before := Of(resource)
 	after := before.after(report, resource.GetGeneration(), time.Now())
-	for _, phase := range []string{Updating, WaitingForDependency, Updated, BackingOff, InvalidConfiguration} {
+	for _, phase := range []string{Updating, WaitingForDependency, Updated, BackingOff, InvalidConfiguration, Failed} {
 		value := 0.0
 		if phase == after.Phase {
 			value = 1

@@ -29,6 +29,8 @@ type Fate struct {
 	Stalls bool
 	// FailsWith is the log of a Job's pod that fails.
 	FailsWith string
+	// Says is the termination message of one that succeeds.
+	Says string
 	// Lingers keeps it terminating when it is deleted.
 	Lingers bool
 }
@@ -195,7 +197,8 @@ func statusFor(pod *corev1.Pod, fate Fate) corev1.PodStatus {
 		return corev1.PodStatus{Message: "failed", Phase: corev1.PodFailed, ContainerStatuses: container(
 			corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 2, Message: fate.FailsWith}})}
 	case pod.Spec.RestartPolicy == corev1.RestartPolicyNever:
-		return corev1.PodStatus{Message: "succeeded", Phase: corev1.PodSucceeded}
+		return corev1.PodStatus{Message: "succeeded", Phase: corev1.PodSucceeded, ContainerStatuses: container(
+			corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Message: fate.Says}})}
 	}
 	return corev1.PodStatus{Message: "ready", Phase: corev1.PodRunning, Conditions: []corev1.PodCondition{
 		{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()},

@@ -1,17 +1,18 @@
 {{/*
 A Job. It always renders; its transition tells the operator when to run it.
 
-Takes root, name, wave, transition, command and process, and optionally inputs, follows, env, and exit: flags of
-`windlass-pod run` for a command whose exit code needs reading. process describes how the service's programs run:
+Takes root, name, wave, transition, command and process, and optionally inputs, follows, report, env, container and
+component (for a name that varies), and exit: flags of `windlass-pod run` for a command whose exit code needs reading.
+process describes how the service's programs run:
 image, override, id, jobKeys, prefix (the start of every command), and env, mounts and volumes as YAML lists.
 */}}
 {{- define "library.job" -}}
 apiVersion: batch/v1
 kind: Job
-{{ include "library.metadata" (dict "root" .root "name" .name "component" (replace "-" "_" .name) "wave" .wave "asks" (dict
-     "transition" .transition "inputs" .inputs "follows" .follows "scheduling-keys" .process.jobKeys)) }}
+{{ include "library.metadata" (dict "root" .root "name" .name "component" (.component | default (replace "-" "_" .name)) "wave" .wave "asks" (dict
+     "transition" .transition "inputs" .inputs "follows" .follows "report" .report "scheduling-keys" .process.jobKeys)) }}
 spec:
-  {{- include "library.jobSpec" (merge (dict "container" (printf "%s-job" .name)) .) | nindent 2 }}
+  {{- include "library.jobSpec" (merge (dict "container" (.container | default (printf "%s-job" .name))) .) | nindent 2 }}
 {{- end }}
 
 {{/*
@@ -43,7 +44,7 @@ spec:
       "cpu" "50m" "memory" "192Mi" "resources" .root.Values.jobResources -}}
 backoffLimit: 0
 template:
-  {{- include "library.pod" (dict "root" .root "component" (replace "-" "_" .name) "container" .container
+  {{- include "library.pod" (dict "root" .root "component" (.component | default (replace "-" "_" .name)) "container" .container
         "id" .process.id "settings" $settings) | nindent 2 }}
     restartPolicy: Never
     initContainers:

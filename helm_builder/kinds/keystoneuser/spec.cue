@@ -5,7 +5,7 @@ import "github.com/windlass-operator/windlass/helm_builder/common"
 kind: common.#Kind & {group: "yaook.cloud", name: "KeystoneUser", maxNameLength: 63}
 
 // The user NAME.NAMESPACE.CLUSTER-DOMAIN in Keystone, with the roles admin and service on the project service. Its login
-// is in the Secret NAME-idcreds-*. Deleting it only disables the user, which keeps its ID until a purge.
+// is in the Secret NAME-idcreds-*. By default, deleting it only disables the user, which keeps its ID until a purge.
 #Spec: {
 	// The Keystone that has the user.
 	keystoneRef!: common.#KeystoneReference
@@ -16,4 +16,6 @@ kind: common.#Kind & {group: "yaook.cloud", name: "KeystoneUser", maxNameLength:
 	domain?: common.#IdentityName
 	// Roles to make if they are missing. The user does not get them, and they are never deleted.
 	createRoles?: [...common.#IdentityName]
+	// What becomes of the user when the resource is deleted. Disable when left out. Delete suits a user that owns nothing.
+	deletionPolicy?: "Disable" | "Delete"
 }

@@ -80,6 +80,7 @@ func (p *pass) planWaves(ctx context.Context) (err error) {
 		return err
 	}
 	p.Alarm.Set(p.plan.RetryAt)
+	p.Report.Tests = p.plan.Report
 	if err := p.saveLedger(ctx); err != nil {
 		return err
 	}
@@ -156,6 +157,30 @@ func (p *pass) dropOldCredentials(ctx context.Context) error {
 	for _, secret := range secrets.Items {
 		if p.result.Output.Outside[object.Secret(secret.Name)] == nil {
 			if err := p.Client.Delete(ctx, &secret); client.IgnoreNotFound(err) != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// leaveNothing deletes what would outlive a resource of another kind. A task has no data, and one that comes back under
+// the same name must not find itself done.
+func (p *pass) leaveNothing(ctx context.Context) error {
+	if !p.Kind.Task {
+		return nil
+	}
+	labels := p.Parent().Labels()
+	labels[object.KeptLabel] = "true"
+	for _, kind := range []string{"Secret", "ConfigMap"} {
+		kept := &metav1.PartialObjectMetadataList{}
+		kept.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind(kind + "List"))
+		if err := p.Store.List(ctx, labels, kept); err != nil {
+			return err
+		}
+		for _, o := range kept.Items {
+			o.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind(kind))
+			if err := p.Client.Delete(ctx, &o); client.IgnoreNotFound(err) != nil {
 				return err
 			}
 		}

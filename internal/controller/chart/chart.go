@@ -77,12 +77,13 @@ func (l Logic) Converge(ctx context.Context, frame *controller.Pass) (outcome.Ou
 	return p.refusal.Worse(result), err
 }
 
-// Finalize implements controller.Logic. Volumes, credentials and the ledger stay.
+// Finalize implements controller.Logic. Volumes, credentials and the ledger stay, except those of a task.
 func (l Logic) Finalize(ctx context.Context, frame *controller.Pass) (outcome.Outcome, error) {
 	p := &pass{Logic: l, Pass: frame}
 	p.forgetMetrics()
 	return controller.Run(ctx,
 		p.endJobs,
+		controller.Always(p.leaveNothing),
 		controller.Always(p.uninstall),
 	)
 }

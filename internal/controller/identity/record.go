@@ -129,11 +129,17 @@ func (p *userPass) deleteUser(ctx context.Context, name string) (outcome.Outcome
 	if inUse, err := p.Store.Get(ctx, record.Resource().Name, user); inUse || err != nil {
 		return outcome.Done(), err
 	}
+	return p.deleteRecorded(ctx, record)
+}
+
+// deleteRecorded deletes a user, and then its record.
+func (p *userPass) deleteRecorded(ctx context.Context, record *Record) (outcome.Outcome, error) {
 	return p.onKeystone(ctx, record.Keystone, outcome.Done(), func(k *keystone) error {
 		result, err := k.DeleteUser(ctx, record.in(k))
 		if p.tell(ctx, result); err != nil {
 			return err
 		}
+		record.ConfigMap.Namespace = p.Resource.GetNamespace()
 		return client.IgnoreNotFound(p.Client.Delete(ctx, &record.ConfigMap))
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/windlass-operator/windlass/hooks/credentials"
 	"github.com/windlass-operator/windlass/internal/catalog"
@@ -63,6 +64,9 @@ func (u Users) Converge(ctx context.Context, frame *controller.Pass) (outcome.Ou
 // Finalize implements controller.Logic.
 func (u Users) Finalize(ctx context.Context, frame *controller.Pass) (outcome.Outcome, error) {
 	p := &userPass{pass: &pass{frame, u.Keystones}, kind: u.Kind}
+	if policy, _, _ := unstructured.NestedString(p.Resource.Object, "spec", "deletionPolicy"); policy == "Delete" {
+		return p.finalize(ctx, p.deleteOwnUser)
+	}
 	return p.finalize(ctx, p.disableUser)
 }
 
@@ -145,6 +149,15 @@ func (p *userPass) disableUser(ctx context.Context) (outcome.Outcome, error) {
 		}
 		return nil
 	})
+}
+
+// deleteOwnUser deletes the user that the resource has made.
+func (p *userPass) deleteOwnUser(ctx context.Context) (outcome.Outcome, error) {
+	record, err := p.loadRecord(ctx, made[Account](p.Resource))
+	if err != nil {
+		return outcome.Done(), err
+	}
+	return p.deleteRecorded(ctx, record)
 }
 
 func (p *userPass) ensureUser(ctx context.Context) (outcome.Outcome, error) {
