@@ -35,3 +35,11 @@
   version: v1
   kind: CinderDeployment
   chart: charts/cinder
+- group: yaook.cloud
+  version: v1
+  kind: HorizonDeployment
+  chart: charts/horizon
+- group: yaook.cloud
+  version: v1
+  kind: TempestJob
+  chart: charts/tempest

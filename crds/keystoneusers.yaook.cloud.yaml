@@ -32,8 +32,8 @@ spec:
       openAPIV3Schema:
         description: The user NAME.NAMESPACE.CLUSTER-DOMAIN in Keystone, with the
           roles admin and service on the project service. Its login is in the Secret
-          NAME-idcreds-*. Deleting it only disables the user, which keeps its ID until
-          a purge.
+          NAME-idcreds-*. By default, deleting it only disables the user, which keeps
+          its ID until a purge.
         properties:
           apiVersion:
             description: Always yaook.cloud/v1.
@@ -56,6 +56,13 @@ spec:
                   pattern: ^\S([^\n]*\S)?$
                   type: string
                 type: array
+              deletionPolicy:
+                description: What becomes of the user when the resource is deleted.
+                  Disable when left out. Delete suits a user that owns nothing.
+                enum:
+                - Disable
+                - Delete
+                type: string
               domain:
                 description: Domain of the user, which is made if it is missing. The
                   user then has the role admin on it, and none on a project. Changing

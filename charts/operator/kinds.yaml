@@ -13,7 +13,9 @@ yaook.cloud:
 - designatedeployments
 - glancedeployments
 - heatdeployments
+- horizondeployments
 - keystonedeployments
+- tempestjobs
 - externalkeystonedeployments
 - keystoneendpoints
 - keystoneusers

@@ -152,7 +152,7 @@ import (
 	targetRelease!: string
 	at: *["spec", "api"] | [...string]
 
-	let block = strings.Join(list.Drop(at, 1), ".")
+	let internal = strings.Join(list.Concat([list.Drop(at, 1), ["internal"]]), ".")
 
 	findings: [
 		for f in (#ImageRule & {workload: api, at: A.at, targetRelease: A.targetRelease}).findings {f},
@@ -163,8 +163,8 @@ import (
 		for name, _ in api.resources if strings.HasSuffix(name, "-internal") {
 			severity: "warning"
 			path: [for part in at {part}, "resources", name]
-			cause:  "has no effect: the container runs only with \(block).internal"
-			remedy: "Remove it, or set \(block).internal."
+			cause:  "has no effect: the container runs only with \(internal)"
+			remedy: "Remove it, or set \(internal)."
 		},
 	]
 }

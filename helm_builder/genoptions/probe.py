@@ -58,4 +58,4 @@ policy_namespace, *option_namespaces = sys.argv[1:]
 os.cpu_count = lambda: 1024
 # Services parse the command line when they are imported.
 del sys.argv[1:]
-json.dump({"groups": options(option_namespaces), "rules": rules(policy_namespace)}, sys.stdout)
+json.dump({"groups": options(option_namespaces), "rules": rules(policy_namespace) if policy_namespace else []}, sys.stdout)

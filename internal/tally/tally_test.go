@@ -1,8 +1,9 @@
-package tally
+package tally_test
 
 import (
 	"testing"
 
+	"github.com/windlass-operator/windlass/internal/tally"
 	"github.com/windlass-operator/windlass/internal/testkit"
 )
 
@@ -16,13 +17,13 @@ func TestVerdicts(t *testing.T) {
 		`{"failed": 9}`:                                   "0 passed, 9 failed, 0 skipped",
 		`{"passed": 2, "error": "it was cut short"}`:      "it was cut short; 2 passed, 0 failed, 0 skipped",
 	} {
-		verdict := Parse(message).Verdict()
+		verdict := tally.Parse(message).Verdict()
 		testkit.Equal(t, message, []any{verdict.Message, verdict.IsDone()}, []any{want, want == ""})
 	}
 }
 
 func TestALogIsNoReport(t *testing.T) {
 	for _, message := range []string{"", "null", "{}", "error: no route", `{"passed": 1, "fail`, `{"level": "error"}`, `{"passed": "all"}`} {
-		testkit.Equal(t, message, Parse(message), nil)
+		testkit.Equal(t, message, tally.Parse(message), nil)
 	}
 }

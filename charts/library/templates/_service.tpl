@@ -118,8 +118,8 @@ volumes: |-
 {{/*
 An API under uWSGI, and its entry in the catalog. Takes the arguments of library.api, of which service, container, wave,
 health, cpu and memory may be left out, and in place of command: module (the WSGI module), and optionally scripts
-(by release, a script in /usr/bin where the module is missing) and uwsgi (further flags). catalog has name, type and
-description, and optionally path.
+(by release, a script in /usr/bin where the module is missing), uwsgi (further flags) and preload (for a module that can
+be loaded before the workers fork). catalog has name, type and description, and optionally path.
 */}}
 {{- define "library.wsgiAPI" -}}
 {{- $script := get (.scripts | default dict) (include "library.release" .root) }}
@@ -130,6 +130,7 @@ description, and optionally path.
       "--add-header=Connection: close" "--route=^/healthcheck donotlog:"
       "--log-format=%(var.HTTP_X_FORWARDED_FOR) %(method) %(var.PATH_INFO) %(status) %(size) %(msecs)ms")
       (list (ternary (print "--module=" .module) (print "--wsgi-file=/usr/bin/" $script) (empty $script))) (.uwsgi | default list) }}
+{{- if .preload }}{{ $command = without $command "--lazy-apps" }}{{ end }}
 {{- $api := merge (dict) . (dict "command" $command "service" .name "container" .name "wave" 40 "health" "/healthcheck"
       "cpu" "40m" "memory" (printf "%dMi" (mul 160 .settings.wsgiProcesses))) }}
 {{- include "library.api" $api }}

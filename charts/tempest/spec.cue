@@ -1,0 +1,48 @@
+package tempest
+
+import "github.com/windlass-operator/windlass/helm_builder/common"
+
+kind: common.#Kind & {group: "yaook.cloud", name: "TempestJob", task: true, maxNameLength: 30}
+
+// One run of Tempest against one service, with the result in the status. Any change to the spec is another run.
+#Spec: {
+	common.#Images
+
+	// The tests to run: those that meet all of these.
+	target!: {
+		// The service whose tests, from Tempest and from its plugin, are run.
+		service!: "keystone" | "glance" | "cinder" | "barbican" | "designate"
+		// Only the smoke tests. Barbican's plugin marks none, so its API tests stand in for them.
+		smoke: *false | bool
+		// Only the tests in whose name this regular expression is found.
+		regex?: string
+		// No test in whose name this regular expression is found.
+		excludeRegex?: string
+	}
+	// Any text, such as a date. Change it to run the same tests again.
+	run?: string
+	// The Keystone of the cloud. The run gets an administrator of its own there.
+	keystoneRef!: common.#KeystoneReference
+	// Region of the service.
+	region: {
+		// Name of the region.
+		name: *"RegionOne" | common.#RegionName
+		// Name of the parent region.
+		parent?: common.#RegionName @unused("tests need only the region's own name")
+	}
+	// OpenStack release that Tempest and its plugins come from. The cloud may run another.
+	targetRelease: *"2025.1" | string
+	// CA certificates, in PEM, to trust beside Keystone's.
+	caCertificates?: [...common.#Certificate]
+	// Options for tempest.conf, by section.
+	tempestConfig?: common.#Config
+	// Options for tempest.conf whose values are in Secrets. A changed value is no reason for another run.
+	tempestSecrets?: [...common.#ConfigSecret]
+	// Settings for the Job's pod.
+	jobs?: common.#Pod
+	// Requests and limits, by Job container.
+	jobResources?: {
+		// Runs the tests.
+		"tempest-job"?: common.#Resources
+	}
+}

@@ -1,0 +1,163 @@
+//go:build e2e
+
+// Images: horizon:2025.1 horizon:2026.2 rabbitmq:4.0 traefik:3
+// Tools: browser
+
+package e2e
+
+import (
+	"fmt"
+	"maps"
+	"net"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	certutil "k8s.io/client-go/util/cert"
+
+	"github.com/windlass-operator/windlass/internal/status"
+)
+
+const (
+	horizon     = "horizondeployment/horizon"
+	horizonHost = "horizon.example.com"
+	// The memcached's pod begins with horizon-horizon.
+	horizonPods = "--selector=state.yaook.cloud/component=horizon"
+
+	horizonSnippets = `
+{apiVersion: v1, kind: Secret, metadata: {name: horizon-last}, stringData: {_20_last.py: %q}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: horizon-first}, data: {_10_first.py: 'SITE_BRANDING = "First"', notes.txt: no Python}}`
+	withSnippets = "spec: {extraSettings: {sources: [{secret: {name: horizon-last}}, {configMap: {name: horizon-first}}]}}"
+)
+
+func TestHorizon(t *testing.T) {
+	c := newSharedCloud(t)
+	c.Apply(fmt.Sprintf(horizonSnippets, `SITE_BRANDING += " then last"`))
+	c.kubectl("delete", horizon, "--ignore-not-found")
+	d := c.checkHorizon()
+
+	c.step("extraSettings take effect in the order of their names, and the session outlasts its pod", func() {
+		c.Patch(horizon, withSnippets)
+		c.WaitReady(horizon)
+		d.checkProjectPage("First then last")
+	})
+	c.step("a broken snippet leaves the old pods serving", func() {
+		before := c.horizonProcesses()
+		c.Apply(fmt.Sprintf(horizonSnippets, "SITE_BRANDING = 'Broken'\nTIMEOUT = int('do not show this')"))
+		if message := c.WaitFor(horizon, status.WaitingForDependency, "spec.extraSettings: _20_last.py, line 2: ValueError"); strings.Contains(message, "do not show") {
+			t.Errorf("the status quotes the Secret: %s", message)
+		}
+		after := c.horizonProcesses()
+		maps.DeleteFunc(after, func(name, _ string) bool { return before[name] == "" })
+		if !maps.Equal(before, after) {
+			t.Errorf("the old pod's containers went from %v to %v", before, after)
+		}
+		d.checkProjectPage("First then last")
+
+		// The old pod's successor gets the old snippets.
+		for name := range before {
+			pod, _, _ := strings.Cut(name, "/")
+			c.kubectl("delete", "pod", pod, "--ignore-not-found")
+		}
+		c.Eventually("a pod is available again", func() bool { return c.Field("deployment/horizon", "status", "availableReplicas") == "1" })
+		c.Eventually("the ingress controller knows it", d.answers)
+		d.checkProjectPage("First then last")
+	})
+	c.step("so do settings under which the login page fails", func() {
+		c.Apply(fmt.Sprintf(horizonSnippets, `ALLOWED_HOSTS = ["elsewhere.example.com"]`))
+		c.WaitFor(horizon, status.WaitingForDependency, "/auth/login/ would answer 400")
+	})
+	c.step("a changed snippet rolls the pods, and two of them share the session", func() {
+		c.Apply(fmt.Sprintf(horizonSnippets, `SITE_BRANDING += " then mended"`))
+		c.Patch(horizon, "spec: {replicas: 2}")
+		c.WaitReady(horizon)
+		c.Eventually("both pods have served the page", func() bool {
+			d.checkProjectPage("First then mended")
+			for _, pod := range strings.Fields(c.kubectl("get", "pods", horizonPods, "-o=name")) {
+				if !strings.Contains(c.kubectl("logs", pod), "GET /project/api_access/ 200") {
+					return false
+				}
+			}
+			return true
+		})
+	})
+	c.step("2025.1 to 2026.2, with the session", func() {
+		c.Patch(horizon, "spec: {replicas: 1}")
+		c.Patch(horizon, upgradePatch)
+		c.WaitReady(horizon)
+		d.checkProjectPage("First then mended")
+		d.do(chromedp.Navigate("https://" + horizonHost + "/auth/logout/"))
+		d.screenshot("horizon-2026.2-logout")
+		c.newDashboard().logIn(c.Secret("keystone-admin"))
+	})
+	c.step("no secret shows", c.checkNoSecretShows)
+}
+
+// checkHorizon returns a browser that is logged in.
+func (c *cloud) checkHorizon() (d dashboard) {
+	c.add("horizon")
+	c.step("Chromium logs in and sees the project page", func() {
+		d = c.newDashboard()
+		c.Eventually("the ingress controller knows Horizon", d.answers)
+		d.logIn(c.Secret("keystone-admin"))
+		d.checkProjectPage("OpenStack Dashboard")
+		d.screenshot("horizon-project")
+	})
+	return d
+}
+
+func (c *cloud) horizonProcesses() map[string]string {
+	processes := c.processes("horizon-")
+	maps.DeleteFunc(processes, func(name, _ string) bool { return strings.HasPrefix(name, "horizon-horizon-") })
+	return processes
+}
+
+// dashboard is a browser that reaches Horizon through the ingress controller.
+type dashboard struct{ *browser }
+
+func (c *cloud) newDashboard() dashboard {
+	c.t.Helper()
+	certificates, err := certutil.ParseCertsPEM([]byte(c.Secret("horizon-external-tls")["tls.crt"]))
+	must(c.t, err)
+	return dashboard{newBrowser(c.t, horizonHost, net.JoinHostPort(c.ingressAddress(), "443"), certificates[0])}
+}
+
+// answers also forgets the errors that the browser has seen on the way.
+func (d dashboard) answers() bool {
+	response, err := chromedp.Run(d.tab, chromedp.NavigateResponse("https://"+horizonHost+"/auth/login/?next=/"))
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	d.faults = nil
+	return err == nil && response.Status == 200
+}
+
+func (d dashboard) logIn(admin map[string]string) {
+	d.t.Helper()
+	d.do(chromedp.Navigate("https://"+horizonHost+"/"), chromedp.WaitVisible("#id_username"))
+	d.screenshot("horizon-login")
+	d.do(chromedp.SendKeys("#id_username", admin["OS_USERNAME"]), chromedp.SendKeys("#id_password", admin["OS_PASSWORD"]),
+		chromedp.Click("#loginBtn"), chromedp.WaitVisible("#sidebar"))
+	if at := ask(d.browser, chromedp.Location()); !strings.HasPrefix(at, "https://"+horizonHost+"/project/") {
+		d.t.Errorf("the login leads to %s", at)
+	}
+	// This page has what Horizon gets from Keystone with the user's token.
+	d.do(chromedp.Navigate("https://" + horizonHost + "/identity/"))
+	if projects := ask(d.browser, chromedp.Text("#tenants")); !strings.Contains(projects, admin["OS_PROJECT_NAME"]) {
+		d.t.Errorf("the list of projects is %q", projects)
+	}
+	d.checkConsole()
+}
+
+// checkProjectPage needs a session, and looks at the one page of a project that needs no service but Keystone.
+func (d dashboard) checkProjectPage(branding string) {
+	d.t.Helper()
+	d.do(chromedp.Navigate("https://" + horizonHost + "/project/api_access/"))
+	if title := ask(d.browser, chromedp.Title()); title != "API Access - "+branding {
+		d.t.Fatalf("the page's title is %q, want the branding %q", title, branding)
+	}
+	if endpoints := ask(d.browser, chromedp.Text("#endpoints")); !strings.Contains(endpoints, "Identity") {
+		d.t.Errorf("the project's endpoints are %q", endpoints)
+	}
+	d.checkConsole()
+}

@@ -1,0 +1,98 @@
+import json
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import counting
+import windlass_snippets
+
+SAMPLE = """
+import unittest
+
+class Mixed(unittest.TestCase):
+    def id(self): return super().id() + "[id-1,smoke]"
+    def test_passes(self): pass
+    def test_fails(self): self.fail()
+    def test_raises(self): raise KeyError
+    def test_skips(self): self.skipTest("no")
+    def test_subtests(self):
+        for n in 1, 2:
+            with self.subTest(n): self.fail()
+    @classmethod
+    def tearDownClass(cls): raise KeyError
+
+class NoSetUp(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls): raise KeyError
+    def test_a(self): pass
+    def test_b(self): pass
+
+class Skipped(NoSetUp):
+    @classmethod
+    def setUpClass(cls): raise unittest.SkipTest("no")
+"""
+
+
+class InFolder(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+
+class Snippets(InFolder):
+    def load(self, **files):
+        for name, text in files.items():
+            (self.folder / name.replace("_py", ".py")).write_text(text)
+        settings = {"NAMES": []}
+        windlass_snippets.load(str(self.folder), settings)
+        return settings["NAMES"]
+
+    def test_order(self):
+        self.assertEqual(self.load(b_py="NAMES += ['b']", a_py="NAMES += ['a']", notes="not Python"), ["a", "b"])
+
+    def test_a_fault_names_its_place_and_no_value(self):
+        for text, want in {
+            "\nKEY = 'hidden": "line 2: SyntaxError: unterminated string literal (detected at line 2)",
+            "\n\nint('hidden')": "line 3: ValueError",
+            "import missing": "line 1: ModuleNotFoundError: No module named 'missing'",
+            "exit(0)": "line 1: SystemExit",
+        }.items():
+            with self.subTest(text), self.assertRaises(SystemExit) as raised:
+                self.load(a_py=text)
+            self.assertEqual(raised.exception.code, "spec.extraSettings: a.py, " + want)
+
+
+class Counting(InFolder):
+    def count(self, source, include=(), exclude=()):
+        package = self._testMethodName
+        (self.folder / package).mkdir()
+        (self.folder / package / "__init__.py").touch()
+        (self.folder / package / "test_it.py").write_text(source)
+        sys.path.append(str(self.folder))
+        report = counting.Report(self.folder / "report")
+        for tests in counting.select([package], include, exclude):
+            counting.run_class(tests, report)
+        report.write()
+        written = json.loads(report.path.read_text())
+        return written["passed"], written["failed"], written["skipped"], [name.split(".", 2)[2] for name in written["failures"]]
+
+    def test_each_test_counts_once(self):
+        failures = ["Mixed.test_fails", "Mixed.test_raises", "Mixed.test_subtests", "Mixed.tearDownClass", "NoSetUp.test_a", "NoSetUp.test_b"]
+        self.assertEqual(self.count(SAMPLE), (1, 6, 3, failures))
+
+    def test_selection(self):
+        self.assertEqual(self.count(SAMPLE, ["smoke", "Mixed.test_[ps]"], ["sub"]), (1, 1, 1, ["Mixed.tearDownClass"]))
+
+    def test_a_module_that_does_not_load_is_not_passed_over(self):
+        with self.assertRaises(ImportError):
+            self.count("import missing", ["smoke"])
+
+    def test_a_long_report_fits(self):
+        report = counting.Report(self.folder / "report", failures=[f"{n}ü" * 30 for n in range(500)])
+        report.write("cut")
+        written = json.loads(report.path.read_text())
+        self.assertTrue(3800 < report.path.stat().st_size <= 4096)
+        self.assertEqual((written["failed"], written["failures"][0]), (500, report.failures[0]))
+
+
+unittest.main(buffer=True)
