@@ -28,7 +28,8 @@ files: "glance-api.conf": service.file & {
 		defaults: os_glance_staging_store: filesystem_store_datadir: images + ".staging"
 	}
 	if !input.file {
-		defaults: DEFAULT: enabled_import_methods: ["web-download", "copy-image"]
+		defaults: DEFAULT: enabled_import_methods:                   ["web-download", "copy-image"]
+		defaults: os_glance_staging_store: filesystem_store_datadir: "/var/lib/glance/staging"
 	}
 	if hasCeph {
 		owned: ceph: {
@@ -43,6 +44,8 @@ files: "glance-api.conf": service.file & {
 			if hasCeph {ceph: "rbd"}
 		}
 		glance_store: default_backend: [if hasCeph && input.defaultStore !~ "^file" {"ceph"}, "file"][0]
+		os_glance_tasks_store: filesystem_store_datadir: "/var/lib/glance/tasks"
+
 		paste_deploy: flavor:             "keystone"
 		keystone_authtoken: service_type: "image"
 		oslo_concurrency: lock_path:      "/var/lib/glance/lock"

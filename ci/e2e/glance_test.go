@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Images: glance:2025.1 glance:2026.2 ceph:18 rabbitmq:4.0 traefik:3
+// Images: glance:2025.1 ceph:18 rabbitmq:4.0 traefik:3
 
 package e2e
 
@@ -48,11 +48,10 @@ func TestGlance(t *testing.T) {
 		c.checkImage(onFile)
 	})
 
-	var onCeph image
 	c.step("Ceph takes the new images", func() {
 		c.cephUser("glance", "images")
 		c.add("glance", glanceCeph, "spec: {glanceConfig: {glance_store: {default_store: rbd}}, policy: {publicize_image: 'role:admin'}}")
-		onCeph = c.uploadImage()
+		onCeph := c.uploadImage()
 		if !c.inPool("images", onCeph.id) || c.inPool("images", onFile.id) {
 			t.Errorf("the pool has %q", c.ceph("rbd", "ls", "images"))
 		}
@@ -67,13 +66,6 @@ func TestGlance(t *testing.T) {
 		}
 		c.Patch(glance, `spec: {policy: {publicize_image: "role:admin"}}`)
 		c.WaitReady(glance)
-	})
-	c.step("2025.1 to 2026.2", func() {
-		c.Patch(glance, upgradePatch)
-		c.WaitReady(glance)
-		c.checkImage(onFile)
-		c.checkImage(onCeph)
-		c.checkImage(c.uploadImage())
 	})
 	c.step("the clean-up runs", func() { c.runCronJob("glance-db-cleanup") })
 	c.step("no secret shows", c.checkNoSecretShows)

@@ -35,13 +35,7 @@ func (s subject) edited(edits ...string) subject {
 
 func (s subject) option(secret, file, key string) string {
 	s.Helper()
-	for name, files := range s.valid().Output.Files {
-		if regexp.MustCompile("^" + secret + "-[^-]+$").MatchString(name) {
-			return files[file].Options[key].Value
-		}
-	}
-	s.Fatalf("there is no Secret %s", secret)
-	return ""
+	return s.valid().Output.Files[secret][file].Options[key].Value
 }
 
 func (s subject) checkFindings(cases map[string]string) {

@@ -1,5 +1,7 @@
 {{- $job := dict "root" . "process" (include "glance.process" . | fromYaml) "file" "glance-api.conf" }}
-{{ include "library.checks" $job }}
+{{- /* The glance-status of 2026.2 reads an option whose module it has not imported. */}}
+{{ include "library.checks" (merge (dict "status" (list "python3" "-c"
+     "import sys, glance.common.config, glance.cmd.status; sys.exit(glance.cmd.status.main())")) $job) }}
 ---
 {{ include "library.job" (merge (dict "name" "glance-db-sync" "wave" 20 "transition" "install"
      "command" (list "glance-manage" "db" "sync")) $job) }}

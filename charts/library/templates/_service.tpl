@@ -142,7 +142,8 @@ be loaded before the workers fork). catalog has name, type and description, and 
 
 {{/*
 The Jobs that check a policy before any pod gets it, and that an upgrade can start. A rule that the service does not
-know is only a warning: it may be one that other rules refer to. Takes root and process, and optionally file.
+know is only a warning: it may be one that other rules refer to. Takes root and process, and optionally file, and status:
+a command in place of CHART-status.
 */}}
 {{- define "library.checks" -}}
 {{- $chart := .root.Chart.Name }}
@@ -155,7 +156,8 @@ know is only a warning: it may be one that other rules refer to. Takes root and 
 ---
 {{ end }}
 {{- include "library.job" (merge (dict "name" (printf "%s-upgrade-check" $chart) "wave" 10 "transition" "preflight"
-     "exit" (list "--warning-code=1") "command" (list (printf "%s-status" $chart) "--config-file" $file "upgrade" "check")) .) }}
+     "exit" (list "--warning-code=1") "command" (concat (.status | default (list (printf "%s-status" $chart)))
+       (list "--config-file" $file "upgrade" "check"))) .) }}
 {{- end }}
 
 {{/* Some services make the validator forget its config file, and some bury its verdict under notices. Takes the chart's name. */}}
