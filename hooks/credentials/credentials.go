@@ -85,6 +85,11 @@ func ensure(ctx context.Context, env *hooks.Env, declaration *object.Object, obj
 			"restore it, or create it empty to give that data up", name)
 		return nil
 	}
+	irreplaceable := object.Annotation(declaration, irreplaceableAnnotation) != ""
+	if file := object.Annotation(declaration, passwordAnnotation); irreplaceable && file != "" && len(stored.Data) > 0 && len(stored.Data[file]) == 0 {
+		snapshot.Unresolved[key] = fmt.Sprintf("Secret %s has no key %s, and stored data cannot be read with a new one", name, file)
+		return nil
+	}
 	secret := stored.DeepCopy()
 	if refusal := hooks.Adopt(secret, declaration); refusal != "" {
 		snapshot.Unresolved[key] = fmt.Sprintf("Secret %s cannot be used: %s", name, refusal)
@@ -107,11 +112,11 @@ func ensure(ctx context.Context, env *hooks.Env, declaration *object.Object, obj
 		return err
 	}
 	snapshot.Data[key] = secret.Data
-	if !madeBefore && object.Annotation(declaration, irreplaceableAnnotation) != "" {
+	if !madeBefore && irreplaceable {
 		snapshot.Irreplaceable = append(snapshot.Irreplaceable, name)
 		if !found {
 			snapshot.KeysMissing = name
-		} else if stored.Annotations[historyAnnotation] != "" {
+		} else if stored.Annotations[historyAnnotation]+stored.Annotations[irreplaceableAnnotation] != "" {
 			snapshot.KeysMadeBefore = name
 		}
 	}
@@ -136,6 +141,8 @@ func fillPassword(declaration *object.Object, secret *corev1.Secret, snapshot *h
 	have, _ := strconv.Atoi(secret.Annotations[generationAnnotation])
 	if len(secret.Data[key]) == 0 || have < wanted {
 		secret.Data[key] = random(number(declaration, bytesAnnotation))
+		// This tells a key of an earlier install from one that the user has brought.
+		object.Annotate(secret, irreplaceableAnnotation, object.Annotation(declaration, irreplaceableAnnotation))
 	}
 	if have != wanted {
 		// Also when it falls, as it does with a new ledger: the next rotation must find a lower one here.

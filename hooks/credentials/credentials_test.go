@@ -56,6 +56,23 @@ func TestAKeyHasTheSizeAskedFor(t *testing.T) {
 	testkit.Equal(t, "bytes", len(key), 32)
 }
 
+func TestAnIrreplaceableKeyIsNotMadeTwice(t *testing.T) {
+	const kek = `{apiVersion: v1, kind: Secret, metadata: {name: kek, annotations: {windlass.dev/password: kek, windlass.dev/irreplaceable: "true"}}}`
+	misnamed := testkit.NewNamespace(t, "{apiVersion: v1, kind: Secret, metadata: {name: kek}, data: {key: eA==}}").Widget(t, "a")
+	_, snapshot := misnamed.Gather(t, Gather, kek)
+	testkit.Says(t, snapshot.Unresolved[object.Secret("kek")], "Secret kek has no key kek")
+	testkit.Equal(t, "writes", misnamed.Writes, 0)
+
+	brought := testkit.NewNamespace(t, "{apiVersion: v1, kind: Secret, metadata: {name: kek}, data: {kek: eA==}}").Widget(t, "a")
+	_, snapshot = brought.Gather(t, Gather, kek)
+	testkit.Equal(t, "a user's own key is from an earlier install", snapshot.KeysMadeBefore, "")
+
+	forgotten := testkit.NewNamespace(t, "").Widget(t, "a")
+	forgotten.Gather(t, Gather, kek)
+	_, snapshot = forgotten.Gather(t, Gather, kek)
+	testkit.Equal(t, "a key that the ledger does not know", snapshot.KeysMadeBefore, "kek")
+}
+
 func TestAUsersSecretIsAdoptedAndAnothersIsNot(t *testing.T) {
 	namespace := testkit.NewNamespace(t, `{apiVersion: v1, kind: Secret, data: {password: bWluZQ==},
   metadata: {name: admin, ownerReferences: [{kind: Old, name: old}]}}`)

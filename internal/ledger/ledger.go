@@ -7,6 +7,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,7 +22,10 @@ import (
 // Format is the version of the stored form.
 const Format = 1
 
-const dataKey = "ledger.json"
+const (
+	dataKey   = "ledger.json"
+	component = "ledger"
+)
 
 // Ledger is the stored record.
 type Ledger struct {
@@ -114,6 +119,11 @@ func New() *Ledger {
 // Blank reports whether the ledger has never been in use.
 func (l *Ledger) Blank() bool { return l.Resource+l.Installed+l.Committed == "" }
 
+// Serves reports whether a Deployment of the resource has rolled out.
+func (l *Ledger) Serves() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(l.Sound)), func(key string) bool { return strings.HasPrefix(key, "Deployment ") })
+}
+
 // Name returns the name of a resource's ConfigMap.
 func Name(parent object.Parent) string {
 	return "windlass-" + strings.TrimSuffix(parent.Plural, "s") + "-" + parent.Name
@@ -137,7 +147,7 @@ func Load(ctx context.Context, from store.Reader, parent object.Parent) (*Stored
 	}
 	if !s.Found {
 		s.configMap.Name, s.configMap.Labels = name, parent.Labels()
-		s.configMap.Labels[object.ComponentLabel] = "ledger"
+		s.configMap.Labels[object.ComponentLabel] = component
 		s.configMap.Labels[object.KeptLabel] = "true"
 		return s, nil
 	}
@@ -150,6 +160,25 @@ func Load(ctx context.Context, from store.Reader, parent object.Parent) (*Stored
 			name, s.Format, Format)
 	}
 	return s, nil
+}
+
+// Siblings reads the ledgers of a kind's other resources, deleted ones included, by their names.
+func Siblings(ctx context.Context, from store.Reader, parent object.Parent) (map[string]*Ledger, error) {
+	labels := parent.Labels()
+	labels[object.ComponentLabel] = component
+	delete(labels, object.ParentNameLabel)
+	var list corev1.ConfigMapList
+	if err := from.List(ctx, labels, &list); err != nil {
+		return nil, err
+	}
+	siblings := map[string]*Ledger{}
+	for _, configMap := range list.Items {
+		l := New()
+		if name := object.ParentOf(&configMap).Name; name != parent.Name && json.Unmarshal([]byte(configMap.Data[dataKey]), l) == nil {
+			siblings[name] = l
+		}
+	}
+	return siblings, nil
 }
 
 // Save writes the ledger if it has changed. It fails when someone else has written it since Load.

@@ -130,7 +130,11 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 		return nil, err
 	}
 	result.Attempt = result.Output.Objects
-	found := slices.Concat(checkDataStays(request.Ledger, result.Output), result.Snapshot.Findings, result.Output.Findings,
+	taken, err := checkDataIsFree(ctx, request, result.Output)
+	if err != nil {
+		return nil, err
+	}
+	found := slices.Concat(taken, checkDataStays(request.Ledger, result.Output), result.Snapshot.Findings, result.Output.Findings,
 		checkImagesMove(request, decided, result.Output), checkMounts(spec, result.Output))
 	if blank && !request.Offline {
 		found = append(checkBlankLedger(request, result.Snapshot), found...)

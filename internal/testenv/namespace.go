@@ -25,6 +25,8 @@ type Namespace struct {
 	Name string
 	// Patience is how long a wait may take. It only keeps a broken test from hanging.
 	Patience time.Duration
+	// Pause is the time between two looks of a wait.
+	Pause time.Duration
 
 	t      testing.TB
 	client client.Client
@@ -32,7 +34,7 @@ type Namespace struct {
 
 // In returns a namespace that exists.
 func In(t testing.TB, c client.Client, name string) *Namespace {
-	return &Namespace{Name: name, Patience: 2 * time.Minute, t: t, client: c}
+	return &Namespace{Name: name, Patience: 2 * time.Minute, Pause: 100 * time.Millisecond, t: t, client: c}
 }
 
 // With returns the namespace for a subtest.
@@ -180,7 +182,7 @@ func (n *Namespace) WaitGone(reference string) {
 // Eventually waits until something holds, and shows the namespace's resources if it never does.
 func (n *Namespace) Eventually(what string, holds func() bool) {
 	n.t.Helper()
-	for deadline := time.Now().Add(n.Patience); !holds(); time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(n.Patience); !holds(); time.Sleep(n.Pause) {
 		if time.Now().Before(deadline) {
 			continue
 		}

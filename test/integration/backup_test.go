@@ -67,6 +67,16 @@ func TestUpgradeTakesABackupFirst(t *testing.T) {
 	testkit.Equal(t, "dumps", len(started(site, backup.Dump)), 2)
 }
 
+func TestAServiceThatServesIsBackedUpBeforeItsInstallEnds(t *testing.T) {
+	t.Parallel()
+	site := cluster.NewSite(t)
+	site.Pods.SetFate(fateOf("keystone-credential-migrate", testenv.Fate{Stalls: true}))
+	site.Apply(keystoneManifest)
+	site.WaitFor(keystone, status.Updating, "keystone-credential-migrate")
+	site.Apply(backupManifest)
+	site.WaitReady("mysqlbackup/now")
+}
+
 func TestUpgradeCanSkipItsBackup(t *testing.T) {
 	site := withKeystone(t)
 	site.Patch(keystone, `{metadata: {annotations: {windlass.dev/skip-backup: 2025.1-to-2026.1}}, spec: {targetRelease: "2026.1"}}`)

@@ -8,6 +8,24 @@ import (
 	"github.com/windlass-operator/windlass/internal/status"
 )
 
+func TestARenamedServiceDoesNotTakeTheOldOnesSchema(t *testing.T) {
+	t.Parallel()
+	site := cluster.NewSite(t)
+	site.Apply(`{apiVersion: infra.yaook.cloud/v1, kind: MySQLService, metadata: {name: shared}, spec: {database: other}}`)
+	manifest := strings.Replace(keystoneManifest, "  database:\n", "  database:\n    serviceRef: {name: shared}\n", 1)
+	site.Apply(manifest)
+	site.WaitReady(keystone)
+	site.Delete(keystone)
+	site.WaitGone(keystone)
+
+	site.Apply(strings.Replace(manifest, "name: keystone", "name: identity", 1))
+	site.WaitFor("keystonedeployment/identity", status.InvalidConfiguration,
+		"metadata.name: schema keystone of MySQLService shared holds the data of KeystoneDeployment keystone")
+	if site.Get("secret/identity-credential-keys") != nil {
+		t.Error("new keys were made")
+	}
+}
+
 func TestServiceOnASharedDatabase(t *testing.T) {
 	t.Parallel()
 	site := cluster.NewSite(t)

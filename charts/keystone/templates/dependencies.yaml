@@ -9,7 +9,9 @@
 {{- if .Values.notifications }}
 {{- $login := include "keystone.notificationsInput" . | fromYaml }}
 {{- $trusted = append $trusted $login.tlsSecret }}
-{{ include "library.queueUser" (dict "root" . "server" .Values.notifications.serverRef.name "login" $login "dispensable" true) }}
+{{- /* Last, so that Keystone starts without the broker, which may well be that of a service that needs Keystone. */}}
+{{ include "library.queueUser" (dict "root" . "server" .Values.notifications.serverRef.name "login" $login
+     "wave" 70 "dispensable" true) }}
 ---
 {{- end }}
 {{ include "library.trustBundle" (dict "root" . "name" "keystone-ca-certificates" "secrets" $trusted) }}

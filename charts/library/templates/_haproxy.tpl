@@ -61,7 +61,7 @@ global
   log stdout format raw local0 warning
   maxconn 2048
   nbthread 1
-  hard-stop-after 10m
+  hard-stop-after {{ max 600 (.longRequests | default 0 | int) }}s
   tune.bufsize 65536
   ssl-default-bind-options ssl-min-ver TLSv1.2
 

@@ -55,7 +55,7 @@ password:
 apiVersion: yaook.cloud/v1
 kind: KeystoneEndpoint
 {{ include "library.metadata" (dict "root" .root "name" (printf "%s-%s" (include "library.name" .root) .catalog.name)
-     "component" "keystone_endpoint" "wave" (add1 .wave) "asks" (dict "dispensable" true)) }}
+     "component" "keystone_endpoint" "wave" (add1 .wave)) }}
 spec:
   keystoneRef: {{ toJson .root.Values.keystoneRef }}
   region:

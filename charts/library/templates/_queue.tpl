@@ -24,14 +24,14 @@ spec:
 {{ include "library.queueUser" (dict "root" . "server" (include "library.messageQueueServer" .) "login" $login) }}
 {{- end }}
 
-{{/* An AMQPUser and its password. Takes root, server and login (see library.queueInput), and optionally dispensable. */}}
+{{/* An AMQPUser and its password. Takes root, server and login (see library.queueInput), and optionally wave and dispensable. */}}
 {{- define "library.queueUser" -}}
 {{ include "library.secret" (dict "root" .root "name" .login.password.secretKeyRef.name "component" "mq_password"
      "asks" (dict "password" "password" "disposable" true)) }}
 ---
 apiVersion: infra.yaook.cloud/v1
 kind: AMQPUser
-{{ include "library.metadata" (dict "root" .root "component" "mq_user" "name" .login.user "asks" (pick . "dispensable")) }}
+{{ include "library.metadata" (dict "root" .root "component" "mq_user" "name" .login.user "wave" .wave "asks" (pick . "dispensable")) }}
 spec:
   user: {{ quote .login.user }}
   serverRef: {name: {{ quote .server }}}

@@ -89,6 +89,10 @@ func (p *take) awaitRest(ctx context.Context) (outcome.Outcome, error) {
 	}
 	var marks []string
 	for _, t := range all {
+		if l := t.Ledger; l.Installed == "" && l.Serves() {
+			// Its schema is complete and has users, however long the rest of its install takes.
+			l.Installed, l.Committed = l.Committed, ""
+		}
 		switch l := t.Ledger; {
 		case l.Restore != nil:
 			return outcome.Waiting("%s is being restored", t.Resource), p.removeJobs(ctx, "")
