@@ -968,7 +968,7 @@ spec:
                       type: object
                   type: object
                 description: Where volumes are kept, by name. Each has pods of its
-                  own. Volumes are bound to the name, so it cannot be changed.
+                  own. Volumes are bound to the name, and do not follow to another.
                 type: object
               backup:
                 additionalProperties:

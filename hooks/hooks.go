@@ -51,7 +51,7 @@ type Snapshot struct {
 	Revisions map[string]string
 	// ClaimTemplates has those of each StatefulSet as it exists.
 	ClaimTemplates map[object.Key][]corev1.PersistentVolumeClaim
-	// Irreplaceable names the credentials that the ledger must list, once they are stored.
+	// Irreplaceable names the credentials and claims that the ledger must list, once they are stored.
 	Irreplaceable []string
 	// KeysMadeBefore names one of those that windlass had made already, and KeysMissing one that it is making now.
 	KeysMadeBefore, KeysMissing string

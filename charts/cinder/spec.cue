@@ -30,7 +30,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "CinderDeployment", singleton:
 			"cinder-scheduler"?: common.#Resources
 		}
 	}
-	// Where volumes are kept, by name. Each has pods of its own. Volumes are bound to the name, so it cannot be changed.
+	// Where volumes are kept, by name. Each has pods of its own. Volumes are bound to the name, and do not follow to another.
 	backends!: [string]: #CinderBackend
 	// The backup services, by name. Cinder hands a backup to any one in the volume's availability zone.
 	backup?: [string]: #CinderBackup

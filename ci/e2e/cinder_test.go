@@ -171,7 +171,7 @@ func (c *cloud) checkGenericBackend() {
 		volumes = append(volumes, c.createVolume("--type", volumeType))
 		return strings.HasPrefix(hostOf(volumes[len(volumes)-1]), "cinder-volume-other-1@")
 	})
-	c.Patch(cinder, "spec: {backends: {other: {volume: {replicas: 1}}}}")
+	c.Patch(cinder, "spec: {backends: {other: {volume: {replicas: 1, cluster: false}}}}")
 	c.WaitReady(cinder)
 	c.checkServices(append(usual, "cinder-volume-other-0@other")...)
 	c.extendVolume("others", volumes[len(volumes)-1])

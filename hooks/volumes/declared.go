@@ -35,6 +35,11 @@ func gatherDeclared(ctx context.Context, env *hooks.Env, declaration *object.Obj
 	if err != nil {
 		return err
 	}
+	hadData := slices.Contains(env.Ledger.Irreplaceable, key.Name)
+	if !found && hadData {
+		snapshot.Unresolved[key] = fmt.Sprintf("claim %s is gone; restore it, or create an empty one to give up its data", key.Name)
+		return nil
+	}
 	if !found {
 		if err := awaitClass(ctx, env, key, wanted, snapshot); err != nil || snapshot.Unresolved[key] != "" {
 			return err
@@ -49,12 +54,15 @@ func gatherDeclared(ctx context.Context, env *hooks.Env, declaration *object.Obj
 		snapshot.Unresolved[key] = fmt.Sprintf("claim %s cannot be used: %s", key.Name, refusal)
 		return nil
 	case claim.DeletionTimestamp != nil:
-		snapshot.Unresolved[key] = fmt.Sprintf("claim %s is being deleted, and is made anew once no pod uses it", key.Name)
+		snapshot.Unresolved[key] = fmt.Sprintf("claim %s is being deleted", key.Name)
 		return nil
 	case unclaimed:
 		if err := env.Store.Save(ctx, &claim); err != nil {
 			return err
 		}
+	}
+	if claim.Status.Phase == corev1.ClaimBound && !hadData {
+		snapshot.Irreplaceable = append(snapshot.Irreplaceable, key.Name)
 	}
 	for _, mode := range wanted.Spec.AccessModes {
 		if !slices.Contains(claim.Spec.AccessModes, mode) && !slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteMany) {

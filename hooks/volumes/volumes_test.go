@@ -109,3 +109,16 @@ func TestADeclaredClaim(t *testing.T) {
 		})
 	}
 }
+
+func TestAClaimThatHadDataIsNotMadeAgain(t *testing.T) {
+	for phase, want := range map[string]string{"Bound": "claim images is gone; restore it, or create an empty one to give up its data", "Pending": ""} {
+		rendered := declaration("null", "2Gi", "ReadWriteOnce")
+		r := testkit.NewNamespace(t, strings.Replace(rendered, "  spec:", "  status: {phase: "+phase+"}, spec:", 1)).Widget(t, "a")
+		_, snapshot := r.Gather(t, Gather, rendered)
+		r.Ledger.Irreplaceable = snapshot.Irreplaceable
+		delete(r.Objects, claimKey)
+		out, snapshot := r.Gather(t, Gather, rendered)
+		testkit.Must(t, PostRender(out, snapshot))
+		testkit.Equal(t, phase, []any{out.Holds[userKey], r.Objects[claimKey] != nil}, []any{want, want == ""})
+	}
+}

@@ -35,7 +35,7 @@ type Ledger struct {
 	Sound map[string]string `json:"sound,omitempty"`
 	// Resource is the UID of the resource that Sound is about.
 	Resource string `json:"resource,omitempty"`
-	// Irreplaceable names the Secrets that were made once and must not be made again.
+	// Irreplaceable names the Secrets and claims that were made once and must not be made again.
 	Irreplaceable []string `json:"irreplaceable,omitempty"`
 	// DataAt says where the data is that Installed and Committed are about, by the field of the spec that decides it.
 	DataAt map[string]string `json:"dataAt,omitempty"`

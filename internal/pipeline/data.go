@@ -1,6 +1,9 @@
 package pipeline
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/windlass-operator/windlass/hooks"
 	"github.com/windlass-operator/windlass/hooks/transition"
 	"github.com/windlass-operator/windlass/internal/finding"
@@ -36,4 +39,24 @@ func pinData(l *ledger.Ledger, out *hooks.Output) {
 			l.DataAt[object.Annotation(o, dataFieldAnnotation)] = at
 		}
 	}
+}
+
+// servesAnnotation on a workload lists FIELD=WORDS: data that only it reaches, and the field that asks for that.
+const servesAnnotation = "windlass.dev/serves"
+
+// checkDataServed warns of data that a spec leaves behind. It may be meant, and only the service knows if any is left.
+func checkDataServed(applied object.Set, out *hooks.Output) (findings finding.List) {
+	var served []string
+	for _, o := range out.Objects {
+		served = append(served, object.List(o, servesAnnotation)...)
+	}
+	for _, o := range applied.Sorted() {
+		for _, entry := range object.List(o, servesAnnotation) {
+			if field, data, _ := strings.Cut(entry, "="); !slices.Contains(served, entry) {
+				findings = append(findings, finding.Warnf(finding.Dotted(field), "nothing will reach %s any more", data).
+					Fix("Set it back if there are any."))
+			}
+		}
+	}
+	return findings
 }

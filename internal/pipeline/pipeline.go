@@ -131,7 +131,7 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 	}
 	result.Attempt = result.Output.Objects
 	found := slices.Concat(checkDataStays(request.Ledger, result.Output), result.Snapshot.Findings, result.Output.Findings,
-		checkImagesMove(request, decided, result.Output), checkMounts(spec, result.Output))
+		checkImagesMove(request, decided, result.Output), checkMounts(spec, result.Output), checkDataServed(request.Applied, result.Output))
 	if blank && !request.Offline {
 		found = append(checkBlankLedger(request, result.Snapshot), found...)
 	}

@@ -1,4 +1,4 @@
-"""Removes the records of services that no longer run. The arguments name those that do, as BINARY:HOST.
+"""Removes the records of services that no longer run. The arguments name those that do, as BINARY:HOST or cluster:NAME.
 
 Cinder holds all services to the versions of its oldest record, dead or alive.
 """
@@ -25,7 +25,23 @@ def release(admin: context.RequestContext, stale: objects.Service, wanted: list[
     for volume in volumes:
         host = heir.host + volume.host.removeprefix(stale.host)
         db.volume_update(admin, volume.id, {"host": host, "service_uuid": heir.uuid})
+    for group in db.group_get_all(admin, filters={"host": stale.host}):
+        db.group_update(admin, group.id, {"host": heir.host + group.host.removeprefix(stale.host)})
     return 0
+
+
+def leave_cluster(admin: context.RequestContext, service: objects.Service) -> None:
+    """Cinder would go on sending the service's work to the cluster, where nobody listens any more."""
+    for include in (
+        db.volume_include_in_cluster,
+        db.group_include_in_cluster,
+        db.consistencygroup_include_in_cluster,
+        db.image_volume_cache_include_in_cluster,
+    ):
+        include(admin, None, partial_rename=False, host=service.host)
+    print(f"took {service.host} out of the cluster {service.cluster_name}")
+    service.cluster_name = None
+    service.save()
 
 
 def main(names: list[str]) -> None:
@@ -41,6 +57,9 @@ def main(names: list[str]) -> None:
             continue
         service.destroy()
         print(f"removed {service.binary} {service.host}")
+    for service in wanted:
+        if service.cluster_name and f"cluster:{service.cluster_name}" not in names:
+            leave_cluster(admin, service)
     for cluster in objects.ClusterList.get_all(admin):
         try:
             cluster.destroy()

@@ -14,6 +14,12 @@ stop-wave: 16
 {{- end }}
 {{- end }}
 
+{{/* The host to which Cinder binds the volumes of a back end's pod. Takes a list of its name, its block and the pod's number. */}}
+{{- define "cinder.host" -}}
+{{- $backend := index . 1 }}
+{{- (($backend.rbd | default $backend.generic).backendConfig).backend_host | default (printf "cinder-volume-%s-%d" (first .) (last .)) }}@{{ first . }}
+{{- end }}
+
 {{/* The keys of all RBD back ends given, by the file in which os-brick looks for them. Takes a list of back ends. */}}
 {{- define "cinder.keyrings" -}}
 {{- range . }}
@@ -25,7 +31,7 @@ stop-wave: 16
 
 {{/*
 A volume or backup service, with config of its own. Takes root, binary, instance, settings (a #CinderDaemon block), input
-and further (as library.config does), and client and keyrings (as library.cephConfig does).
+and further (as library.config does), client and keyrings (as library.cephConfig does), and optionally serves.
 */}}
 {{- define "cinder.daemon" -}}
 {{- $name := printf "cinder-%s-%s" .binary .instance }}
@@ -43,14 +49,16 @@ and further (as library.config does), and client and keyrings (as library.cephCo
 {{ include "library.cephConfig" $ceph }}
 ---
 {{- end }}
-{{- /* An upgrade has its order. Otherwise these come last, so that storage that is down holds back nothing else. */}}
-{{- $upgrading := not (has (include "library.installedRelease" .root) (list "" (include "library.release" .root))) }}
+{{- /* A rolling upgrade has its order. Otherwise these come last, so that storage that is down holds back nothing else. */}}
+{{- $rolling := not (or (include "library.skipsRelease" .root)
+      (has (include "library.installedRelease" .root) (list "" (include "library.release" .root)))) }}
 {{- $step := ternary 0 1 (eq .binary "volume") }}
 {{ include "library.worker" (dict
      "root" .root "process" $process "name" $name "component" (printf "%s_deployment" .binary) "instance" .instance
      "container" (printf "cinder-%s" .binary) "command" (list (printf "cinder-%s" .binary)) "settings" $settings
      "keys" (printf "block-storage.yaook.cloud/cinder-%s,block-storage.yaook.cloud/cinder-any-service" .binary)
-     "wave" (ternary (add 36 $step) 42 $upgrading) "asks" (include "cinder.upgrade" (list .root (add 46 $step)) | fromYaml)
+     "wave" (ternary (add 36 $step) 42 $rolling)
+     "asks" (merge (pick . "serves") (include "cinder.upgrade" (list .root (add 46 $step)) | fromYaml))
      "stateful" true "grace" $grace "privileged" $settings.privileged "memory" "320Mi"
      "mounts" "- {name: sudo, mountPath: /usr/local/sbin/sudo, subPath: sudo}"
      "volumes" "- {name: sudo, secret: {secretName: cinder-sudo, defaultMode: 0550}}") }}

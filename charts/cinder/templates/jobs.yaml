@@ -1,12 +1,14 @@
-{{/* The services that run, as Cinder names them in its records. */}}
+{{/* The services and clusters that run, as Cinder names them in its records. */}}
 {{- define "cinder.services" -}}
 {{- range until (int .Values.scheduler.replicas) }}
 - cinder-scheduler:cinder-scheduler-{{ . }}
 {{- end }}
 {{- range $name, $backend := .Values.backends }}
 {{- range until (int (dig "volume" "replicas" 1 $backend)) }}
-{{- $host := (($backend.rbd | default $backend.generic).backendConfig).backend_host | default (printf "cinder-volume-%s-%d" $name .) }}
-- {{ printf "cinder-volume:%v@%s" $host $name | quote }}
+- {{ print "cinder-volume:" (include "cinder.host" (list $name $backend .)) | quote }}
+{{- end }}
+{{- if dig "volume" "cluster" false $backend }}
+- {{ printf "cluster:cinder@%s" $name | quote }}
 {{- end }}
 {{- end }}
 {{- range $name, $backup := .Values.backup }}

@@ -12,6 +12,7 @@
 {{- end }}
 ---
 {{ include "cinder.daemon" (dict "root" $ "binary" "volume" "instance" $name "settings" .volume "input" (dict "volume" $volume)
+     "serves" (printf "spec.backends.%s=the volumes of %s" $name (include "cinder.host" (list $name . 0)))
      "client" .rbd "keyrings" (include "cinder.keyrings" (list .) | fromYaml)
      "further" (list (dict
        "user" (dict "path" (print $at ".backendConfig") "section" $name "options" $driver.backendConfig)

@@ -61,7 +61,7 @@ global
   log stdout format raw local0 warning
   maxconn 2048
   nbthread 1
-  hard-stop-after 10m
+  hard-stop-after {{ with .longRequests }}{{ max 600 . }}s{{ else }}10m{{ end }}
   tune.bufsize 65536
   ssl-default-bind-options ssl-min-ver TLSv1.2
 
