@@ -135,7 +135,7 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 		return nil, err
 	}
 	found := slices.Concat(taken, checkDataStays(request.Ledger, result.Output), result.Snapshot.Findings, result.Output.Findings,
-		checkImagesMove(request, decided, result.Output), checkMounts(spec, result.Output))
+		checkImagesMove(request, decided, result.Output), checkMounts(spec, result.Output), checkDataServed(request.Applied, result.Output))
 	if blank && !request.Offline {
 		found = append(checkBlankLedger(request, result.Snapshot), found...)
 	}
