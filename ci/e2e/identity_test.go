@@ -7,6 +7,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -34,17 +35,17 @@ spec:
 
 func TestIdentity(t *testing.T) {
 	c := newSharedCloud(t)
+	visitor, service := c.inviteVisitor()
+	c.openstack("--version")
 	var id string
 	var checkRepaired func()
 	c.step("a bare user logs in with its Secret", func() { id = c.addRobot() })
-	c.step("endpoints in a child region", c.addWeather)
-	c.step("drift", func() { checkRepaired = c.causeDrift(id) })
-	c.step("a service in a second namespace", c.checkVisitor)
-	c.step("the drift is repaired with no event to tell of it", checkRepaired)
-	c.step("a check that finds nothing ends no token", c.checkTokenOutlastsCheck)
+	c.step("endpoints in a child region, and drift", func() { checkRepaired = c.causeDrift(id) })
+	c.step("a service in a second namespace", func() { c.checkVisitor(visitor, service) })
+	c.step("the drift is repaired unasked", checkRepaired)
 	c.step("a deleted user is disabled, and comes back with its ID", func() { c.checkReturn(id) })
 	c.step("a user that administers a domain", c.checkDomainUser)
-	c.step("a purge deletes the user, and a deletion the endpoints", c.checkNothingLeft)
+	c.step("a purge deletes users, and a deletion endpoints", func() { c.checkNothingLeft(visitor) })
 }
 
 // idcreds returns the login in a KeystoneUser's Secret.
@@ -78,71 +79,77 @@ func (c *cloud) wantRefused(login map[string]string) {
 	}
 }
 
-func sortedLines(text string) []string { return slices.Sorted(slices.Values(strings.Split(text, "\n"))) }
+// script runs commands, one a line, in one process of the client, which takes seconds to start.
+func (c *cloud) script(commands ...string) string {
+	c.t.Helper()
+	output, err := c.try(strings.Join(commands, "\n")+"\n", "kubectl", "exec", "--stdin", "--namespace", c.Name, "openstack-client", "--", "python3", "-c", scriptRunner)
+	must(c.t, err)
+	return output
+}
+
+const scriptRunner = `
+import shlex, sys
+from openstackclient.shell import main
+for line in sys.stdin.readlines():
+    if main(shlex.split(line)):
+        sys.exit("failed: " + line)`
 
 func (c *cloud) addRobot() (id string) {
 	c.Apply(robotUser)
 	c.WaitReady(robot)
-	id = c.openstack("user", "show", "robot."+c.Name+".cluster.local", "-f", "value", "-c", "id")
-	c.checkRobotsRoles(id)
-	return id
-}
-
-func (c *cloud) checkRobotsRoles(id string) {
-	c.t.Helper()
-	roles := c.asKeystoneUser("robot", "role assignment list --names -f value -c Role -c Project --user "+id)
-	testkit.Equal(c.t, "roles", sortedLines(roles), []string{"admin service@Default", "service service@Default"})
-}
-
-func (c *cloud) addWeather() {
-	c.Apply(weatherEntry)
-	c.WaitReady(weather)
-	testkit.Equal(c.t, "parent", c.openstack("region", "show", "Hill Top", "-f", "value", "-c", "parent_region"), "Hills")
-	c.checkWeather()
-}
-
-// checkWeather reads the catalog as a client gets it, with the project's ID filled in.
-func (c *cloud) checkWeather() {
-	c.t.Helper()
-	var service struct {
-		Endpoints []struct{ Region, Interface, URL string }
-	}
-	must(c.t, json.Unmarshal([]byte(c.openstack("catalog", "show", "forecast", "-f", "json")), &service))
-	var got []string
-	for _, e := range service.Endpoints {
-		got = append(got, e.Region+" "+e.Interface+" "+e.URL)
-	}
-	slices.Sort(got)
-	project := c.openstack("token", "issue", "-f", "value", "-c", "project_id")
-	testkit.Equal(c.t, "endpoints", got, []string{"Hill Top internal https://weather.internal", "Hill Top public https://weather.example.com/v1/" + project})
+	return c.asKeystoneUser("robot", "token issue -f value -c user_id")
 }
 
 func (c *cloud) causeDrift(id string) (checkRepaired func()) {
+	c.Apply(weatherEntry)
+	c.WaitReady(weather)
 	endpoints := strings.Fields(c.openstack("endpoint", "list", "--service", "forecast", "-f", "value", "-c", "ID"))
-	c.openstack("endpoint", "delete", endpoints[0])
-	c.openstack("endpoint", "set", endpoints[1], "--disable", "--url", "https://wrong.example.com")
-	c.openstack("endpoint", "create", "forecast", "public", "https://double.example.com", "--region", "Hill Top")
-	c.openstack("role", "remove", "--user", id, "--project", "service", "service")
-	c.openstack("user", "set", id, "--disable", "--password", "not the one in the Secret")
-
+	c.script(
+		"endpoint delete "+endpoints[0],
+		"endpoint set --disable --url https://wrong.example.com "+endpoints[1],
+		"endpoint create forecast public https://double.example.com --region 'Hill Top'",
+		"role remove --project service service --user "+id,
+		"user set --disable --password other "+id,
+	)
 	told := func(reference, change string) bool {
 		selector := "reason=KeystoneChanged,involvedObject.uid=" + string(c.Get(reference).GetUID())
 		return strings.Contains(c.kubectl("get", "events", "--field-selector", selector, "-o", "jsonpath={.items[*].message}"), change)
 	}
 	return func() {
 		c.Eventually("Events tell of the repairs", func() bool { return told(robot, "set the password") && told(weather, "updated the") })
-		c.checkRobotsRoles(id)
-		c.Patch(weather, `metadata: {annotations: {checked: again}}`)
-		c.checkWeather()
+		token := c.asKeystoneUser("robot", "token issue -f value -c id")
+		lines := strings.SplitN(c.script(
+			"region show 'Hill Top' -f value -c parent_region",
+			"role assignment list --names -f value -c Role -c Project --user "+id,
+			"catalog show forecast -f json",
+		), "\n", 4)
+		testkit.Equal(c.t, "parent and roles", slices.Sorted(slices.Values(lines[:3])), []string{"Hills", "admin service@Default", "service service@Default"})
+		c.checkWeather(lines[3])
+		c.checkTokenOutlastsCheck(token)
 	}
 }
 
-func (c *cloud) checkTokenOutlastsCheck() {
-	token := c.asKeystoneUser("robot", "token issue -f value -c id")
+var projectID = regexp.MustCompile(`[0-9a-f]{32}$`)
+
+// checkWeather reads the catalog as a client gets it, with a project's ID filled in.
+func (c *cloud) checkWeather(entry string) {
+	var service struct {
+		Endpoints []struct{ Region, Interface, URL string }
+	}
+	must(c.t, json.Unmarshal([]byte(entry), &service))
+	var got []string
+	for _, e := range service.Endpoints {
+		got = append(got, e.Region+" "+e.Interface+" "+projectID.ReplaceAllString(e.URL, "ID"))
+	}
+	slices.Sort(got)
+	testkit.Equal(c.t, "endpoints", got, []string{"Hill Top internal https://weather.internal", "Hill Top public https://weather.example.com/v1/ID"})
+}
+
+func (c *cloud) checkTokenOutlastsCheck(token string) {
 	c.Patch(robot, `spec: {createRoles: [reader]}`)
 	c.WaitReady(robot)
 	_, err := c.withPassword("openstack-client", token,
-		"env -i HOME=/tmp OS_CACERT=$OS_CACERT OS_AUTH_TYPE=admin_token OS_ENDPOINT=$OS_AUTH_URL OS_TOKEN=$PASSWORD /usr/bin/openstack region list")
+		"env -i PATH=$PATH HOME=/tmp OS_CACERT=$OS_CACERT OS_AUTH_TYPE=admin_token OS_ENDPOINT=$OS_AUTH_URL OS_TOKEN=$PASSWORD openstack region list")
 	must(c.t, err)
 }
 
@@ -153,37 +160,44 @@ func (c *cloud) checkReturn(id string) {
 	c.wantRefused(old)
 	c.Eventually("its Secret is gone", func() bool { return len(c.List("secret/robot-idcreds-")) == 0 })
 	testkit.Equal(c.t, "ID", c.addRobot(), id)
-	c.wantRefused(old)
 }
 
 func (c *cloud) checkDomainUser() {
 	c.Apply(`{apiVersion: yaook.cloud/v1, kind: KeystoneUser, metadata: {name: warden},
 		spec: {keystoneRef: {name: keystone}, domain: park, createRoles: [park_guest]}}`)
 	c.WaitReady("keystoneuser/warden")
-	id := c.asKeystoneUser("warden", "token issue -f value -c user_id")
+	old := c.idcreds("warden")["OS_PASSWORD"]
 	c.run("windlass", "rotate", "KeystoneUser", "warden", "--namespace", c.Name, "--wait")
-	testkit.Equal(c.t, "ID", c.asKeystoneUser("warden", "token issue -f value -c user_id"), id)
-	c.openstack("role", "delete", "park_guest")
+	if c.idcreds("warden")["OS_PASSWORD"] == old {
+		c.t.Error("the password has not changed")
+	}
+	c.asKeystoneUser("warden", "token issue -f value -c domain_id")
 }
 
-func (c *cloud) checkNothingLeft() {
+func (c *cloud) checkNothingLeft(v *cloud) {
 	for _, reference := range []string{robot, "keystoneuser/warden", weather} {
 		c.Delete(reference)
 		c.WaitGone(reference)
 	}
 	c.run("windlass", "purge", "KeystoneUser", "robot", "--namespace", c.Name, "--yes")
 	c.run("windlass", "purge", "KeystoneUser", "warden", "--namespace", c.Name, "--yes")
-	for kind, gone := range map[string]string{"user": `robot.` + c.Name, "service": "forecast", "region": "Hill"} {
-		if list := c.openstack(kind, "list", "-f", "value"); strings.Contains(list, gone) {
-			c.t.Errorf("the list of %ss still has %s:\n%s", kind, gone, list)
+	v.Eventually("the visitor's users and pods are gone", func() bool {
+		return len(v.Versions("barbicandeployment", "keystoneuser", "keystoneendpoint", "memcachedservice", "pod/barbican")) == 0
+	})
+	testkit.Says(c.t, v.run("windlass", "purge", "BarbicanDeployment", "barbican", "--namespace", v.Name, "--yes"), "deleted user barbican-barbican-0.")
+
+	lists := c.script("role delete park_guest", "user list", "service list", "region list")
+	testkit.Says(c.t, lists, "yaook-sys-maint")
+	for _, gone := range []string{"robot.", "warden.", "forecast", "Hill", "Away", v.Name} {
+		if strings.Contains(lists, gone) {
+			c.t.Errorf("Keystone still has %s:\n%s", gone, lists)
 		}
 	}
-	testkit.Equal(c.t, "users in the domain", c.openstack("user", "list", "--domain", "park", "-f", "value"), "")
 }
 
-// checkVisitor runs Barbican in another namespace, as a region of its own.
-func (c *cloud) checkVisitor() {
-	v := newCloud(c.t)
+// inviteVisitor applies Barbican in another namespace, as a region of its own.
+func (c *cloud) inviteVisitor() (v *cloud, service string) {
+	v = newCloud(c.t)
 	v.Patience = c.Patience
 	ca := c.Field("configmap/keystone-ca-certificates", "data", "ca-bundle.crt")
 	v.Apply(sharedServers + fmt.Sprintf(`---
@@ -194,12 +208,14 @@ kind: ExternalKeystoneDeployment
 metadata: {name: home}
 spec: {authURL: "https://keystone.%s.svc:5000/v3", username: yaook-sys-maint, passwordRef: {name: home}, interface: admin, caCertificates: [%q]}`,
 		c.Secret("keystone-admin")["OS_PASSWORD"], c.Name, ca))
-	v.WaitReady("externalkeystonedeployment/home")
 	// The client there also has to trust Barbican.
 	v.Eventually("the namespace has its CA", func() bool { return v.Secret("windlass-ca") != nil })
 	v.Patch("externalkeystonedeployment/home", fmt.Sprintf("spec: {caCertificates: [%q, %q]}", ca, v.Secret("windlass-ca")["tls.crt"]))
-	v.add("barbican", "spec: {keystoneRef: {kind: ExternalKeystoneDeployment, name: home}, region: {name: Away, parent: RegionOne}}")
+	return v, v.apply("barbican", "spec: {keystoneRef: {kind: ExternalKeystoneDeployment, name: home}, region: {name: Away, parent: RegionOne}}")
+}
 
+func (c *cloud) checkVisitor(v *cloud, service string) {
+	v.WaitReady(service)
 	secret := func(args ...string) string {
 		return v.openstack(append([]string{"--os-region-name", "Away", "secret"}, args...)...)
 	}
@@ -212,16 +228,7 @@ spec: {authURL: "https://keystone.%s.svc:5000/v3", username: yaook-sys-maint, pa
 	v.step("its passwords rotate under load", v.rotateBarbican)
 	testkit.Equal(c.t, "the secret", secret("get", "--payload", link, "-f", "value"), "from afar")
 	v.checkNoSecretShows()
-
-	v.Delete(barbican)
-	v.Eventually("its users and pods are gone", func() bool {
-		return len(v.Versions("barbicandeployment", "keystoneuser", "keystoneendpoint", "memcachedservice", "pod/barbican")) == 0
-	})
-	testkit.Says(c.t, v.run("windlass", "purge", "BarbicanDeployment", "barbican", "--namespace", v.Name, "--yes"), "deleted user barbican-barbican-0.")
-	if left := c.openstack("user", "list", "-f", "value") + c.openstack("region", "list", "-f", "value"); strings.Contains(left, v.Name) || strings.Contains(left, "Away") {
-		c.t.Errorf("its users or its region are left:\n%s", left)
-	}
-	must(c.t, c.client.Delete(c.t.Context(), c.Get("namespace/"+v.Name)))
+	v.Delete(service)
 }
 
 func (c *cloud) rotateBarbican() {

@@ -50,11 +50,7 @@ type catalog struct {
 
 // EnsureEntry implements Keystone. What is new is there before what is old goes.
 func (c *client) EnsureEntry(ctx context.Context, entry Entry) (Result, error) {
-	return c.run(ctx, false, func(call *call) error {
-		c, err := call.readCatalog(ctx, entry.Owner)
-		if err != nil {
-			return err
-		}
+	return c.onCatalog(ctx, entry.Owner, func(ctx context.Context, c *catalog) error {
 		if err := c.checkFree(ctx, entry); err != nil {
 			return err
 		}
@@ -88,11 +84,7 @@ func (c *client) EnsureEntry(ctx context.Context, entry Entry) (Result, error) {
 
 // RemoveEntry implements Keystone.
 func (c *client) RemoveEntry(ctx context.Context, owner Owner, last Place) (Result, error) {
-	return c.run(ctx, false, func(call *call) error {
-		c, err := call.readCatalog(ctx, owner)
-		if err != nil {
-			return err
-		}
+	return c.onCatalog(ctx, owner, func(ctx context.Context, c *catalog) error {
 		if err := c.dropEndpoints(ctx, c.owns); err != nil {
 			return err
 		}
@@ -100,6 +92,18 @@ func (c *client) RemoveEntry(ctx context.Context, owner Owner, last Place) (Resu
 			return err
 		}
 		return c.dropRegions(ctx, last, "")
+	})
+}
+
+func (c *client) onCatalog(ctx context.Context, owner Owner, change func(context.Context, *catalog) error) (Result, error) {
+	return c.run(ctx, func(ctx context.Context, call *call) error {
+		c.catalog.Lock()
+		defer c.catalog.Unlock()
+		read, err := call.readCatalog(ctx, owner)
+		if err != nil {
+			return err
+		}
+		return change(ctx, read)
 	})
 }
 
@@ -144,6 +148,9 @@ func (c *catalog) checkFree(ctx context.Context, entry Entry) error {
 			continue
 		}
 		holder := ownerOf(e.Description)
+		if holder.restoredTo(c.owner) {
+			continue
+		}
 		if gone, err := entry.Gone(ctx, holder); err != nil || !gone {
 			return cmp.Or[error](err, &TakenError{Interface: string(e.Availability), Holder: holder})
 		}

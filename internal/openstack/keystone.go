@@ -76,6 +76,12 @@ func (o Owner) String() string {
 	return fmt.Sprintf("%s/%s in cluster %s", o.Namespace, o.Name, o.Cluster)
 }
 
+// restoredTo reports whether only a restore of the database can have brought o's things to the Keystone of another:
+// both are of a Keystone's own namespace, and those differ.
+func (o Owner) restoredTo(other Owner) bool {
+	return o != Owner{} && o.Cluster == "" && other.Cluster == "" && o.Namespace != other.Namespace
+}
+
 const (
 	markPrefix = "Kept by windlass for "
 	// madeHere describes what several owners share.

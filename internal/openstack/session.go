@@ -17,7 +17,9 @@ import (
 )
 
 const (
-	attempts = 3
+	attempts = 4
+	// callTimeout leaves a pass the time to say that Keystone is slow. What a call has done by then stays done.
+	callTimeout = 90 * time.Second
 	// longestLoginPause bounds the time for which a refused login is not tried again.
 	longestLoginPause = time.Minute
 )
@@ -48,7 +50,9 @@ type session struct {
 	// who is the login less its password and CAs: a token stays good when those change.
 	who Login
 
-	// mutex is held for a whole call. Nothing in Keystone keeps two calls from making the same service twice.
+	// catalog is held for a whole change of it. Nothing in Keystone keeps two calls from making the same service twice.
+	catalog sync.Mutex
+
 	mutex sync.Mutex
 	token string
 	// The password that was last refused is not tried again at once, which could lock the account.
@@ -100,30 +104,40 @@ func (c *call) did(err error, format string, args ...any) error {
 }
 
 // run starts work anew when the token has ended, or someone else has written between its reading and its writing.
-func (c *client) run(ctx context.Context, newToken bool, work func(*call) error) (Result, error) {
+func (c *client) run(ctx context.Context, work func(context.Context, *call) error) (Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
 	api, err := newAPI(c.login, c.dial)
 	if err != nil {
 		return Result{}, err
 	}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	call := &call{api: api}
+	call, ended := &call{api: api}, ""
 	for range attempts {
-		if newToken || c.token == "" {
-			if err := c.logIn(ctx, api); err != nil {
-				return call.Result, err
-			}
+		if err := c.authorize(ctx, api, ended); err != nil {
+			return call.Result, err
 		}
-		api.SetToken(c.token)
-		err = work(call)
-		newToken = gophercloud.ResponseCodeIs(err, http.StatusUnauthorized)
-		if newToken {
-			c.token = ""
+		err = work(ctx, call)
+		if gophercloud.ResponseCodeIs(err, http.StatusUnauthorized) {
+			ended = api.Token()
 		} else if !gophercloud.ResponseCodeIs(err, http.StatusConflict) && !gophercloud.ResponseCodeIs(err, http.StatusNotFound) {
 			break
 		}
 	}
 	return call.Result, explain(err)
+}
+
+// authorize gives api the session's token, and logs in if that is missing or the one that has ended.
+func (c *client) authorize(ctx context.Context, api *gophercloud.ServiceClient, ended string) error {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.token == "" || c.token == ended {
+		c.token = ""
+		if err := c.logIn(ctx, api); err != nil {
+			return err
+		}
+	}
+	api.SetToken(c.token)
+	return nil
 }
 
 func (c *client) logIn(ctx context.Context, api *gophercloud.ServiceClient) error {
@@ -158,13 +172,16 @@ func authenticate(ctx context.Context, api *gophercloud.ServiceClient, options t
 
 // Connect implements Keystone.
 func (c *client) Connect(ctx context.Context) error {
-	_, err := c.run(ctx, false, func(*call) error { return nil })
+	_, err := c.run(ctx, func(context.Context, *call) error { return nil })
 	return err
 }
 
 // Verify implements Keystone.
 func (c *client) Verify(ctx context.Context) error {
-	_, err := c.run(ctx, true, func(c *call) error {
+	c.mutex.Lock()
+	c.token = ""
+	c.mutex.Unlock()
+	_, err := c.run(ctx, func(ctx context.Context, c *call) error {
 		_, err := all(ctx, services.List(c.api, services.ListOpts{ServiceType: "identity"}), services.ExtractServices)
 		return err
 	})

@@ -40,7 +40,7 @@ type User struct {
 
 // EnsureUser implements Keystone.
 func (c *client) EnsureUser(ctx context.Context, wanted User) (Result, error) {
-	return c.run(ctx, false, func(c *call) error {
+	return c.run(ctx, func(ctx context.Context, c *call) error {
 		domain, err := c.ensureDomain(ctx, wanted.Domain)
 		if err != nil {
 			return err
@@ -59,7 +59,7 @@ func (c *client) EnsureUser(ctx context.Context, wanted User) (Result, error) {
 
 // DisableUser implements Keystone.
 func (c *client) DisableUser(ctx context.Context, account Account) (Result, error) {
-	return c.onOwnUser(ctx, account, func(c *call, user *users.User) error {
+	return c.onOwnUser(ctx, account, func(ctx context.Context, c *call, user *users.User) error {
 		if !user.Enabled {
 			return nil
 		}
@@ -69,13 +69,13 @@ func (c *client) DisableUser(ctx context.Context, account Account) (Result, erro
 
 // DeleteUser implements Keystone.
 func (c *client) DeleteUser(ctx context.Context, account Account) (Result, error) {
-	return c.onOwnUser(ctx, account, func(c *call, user *users.User) error {
+	return c.onOwnUser(ctx, account, func(ctx context.Context, c *call, user *users.User) error {
 		return c.did(users.Delete(ctx, c.api, user.ID).Err, "deleted the user %s", user.Name)
 	})
 }
 
-func (c *client) onOwnUser(ctx context.Context, account Account, change func(*call, *users.User) error) (Result, error) {
-	return c.run(ctx, false, func(c *call) error {
+func (c *client) onOwnUser(ctx context.Context, account Account, change func(context.Context, *call, *users.User) error) (Result, error) {
+	return c.run(ctx, func(ctx context.Context, c *call) error {
 		domain, err := c.findDomain(ctx, account.Domain)
 		if domain == nil || err != nil {
 			return err
@@ -85,7 +85,7 @@ func (c *client) onOwnUser(ctx context.Context, account Account, change func(*ca
 			return err
 		}
 		c.UserID = user.ID
-		return change(c, user)
+		return change(ctx, c, user)
 	})
 }
 
@@ -109,6 +109,9 @@ func (c *call) findUser(ctx context.Context, account Account, domainID string) (
 
 func (c *call) ensureAccount(ctx context.Context, wanted User, domainID string) error {
 	user, err := c.findUser(ctx, wanted.Account, domainID)
+	if user == nil && err == nil {
+		user, err = c.findRestored(ctx, wanted.Owner, domainID)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -116,6 +119,18 @@ func (c *call) ensureAccount(ctx context.Context, wanted User, domainID string) 
 		return c.createUser(ctx, wanted, domainID)
 	}
 	return c.repairUser(ctx, wanted, user)
+}
+
+// findRestored returns the user that the owner had in the namespace from which the database was restored.
+func (c *call) findRestored(ctx context.Context, owner Owner, domainID string) (*users.User, error) {
+	similar := users.ListOpts{DomainID: domainID, Filters: map[string]string{"name__startswith": owner.Name + "."}}
+	found, err := all(ctx, users.List(c.api, similar), users.ExtractUsers)
+	for _, user := range found {
+		if holder := holderOf(&user); holder.Name == owner.Name && holder.restoredTo(owner) {
+			return &user, err
+		}
+	}
+	return nil, err
 }
 
 func (c *call) createUser(ctx context.Context, wanted User, domainID string) error {
@@ -136,12 +151,12 @@ func (c *call) createUser(ctx context.Context, wanted User, domainID string) err
 func (c *call) repairUser(ctx context.Context, wanted User, user *users.User) error {
 	// A resource that has moved to another cluster finds the user that it has left.
 	holder := holderOf(user)
-	moved := !user.Enabled && holder.Namespace == wanted.Owner.Namespace && holder.Name == wanted.Owner.Name
-	if holder != wanted.Owner && !moved {
+	moved := !user.Enabled && holder.Namespace == wanted.Owner.Namespace
+	if holder != wanted.Owner && (holder.Name != wanted.Owner.Name || (!moved && !holder.restoredTo(wanted.Owner))) {
 		return &TakenError{Holder: holder}
 	}
 	c.UserID = user.ID
-	if !user.Enabled || user.Name != wanted.Name {
+	if !user.Enabled || user.Name != wanted.Name || holder != wanted.Owner {
 		mark := wanted.Owner.mark()
 		update := users.UpdateOpts{Name: wanted.Name, Enabled: new(true), Description: &mark, Extra: map[string]any{markAttribute: mark}}
 		if err := c.did(users.Update(ctx, c.api, user.ID, update).Err, "enabled the user %s", wanted.Name); err != nil {

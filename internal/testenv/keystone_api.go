@@ -87,7 +87,11 @@ func (k *Keystone) answer(r *http.Request, path []string) (int, any) {
 			fields[name] = r.URL.Query().Get(name)
 		}
 		delete(fields, "include_names")
-		return http.StatusOK, Row{table: shown(table, k.where(table, fields)), "links": Row{}}
+		delete(fields, "name__startswith")
+		rows := slices.DeleteFunc(k.where(table, fields), func(row Row) bool {
+			return !strings.HasPrefix(fmt.Sprint(row["name"]), r.URL.Query().Get("name__startswith"))
+		})
+		return http.StatusOK, Row{table: shown(table, rows), "links": Row{}}
 	case len(path) == 1 && r.Method == http.MethodPost:
 		if code := k.check(table, body[member]); code != 0 {
 			return code, nil

@@ -107,6 +107,8 @@ func TestExternalKeystoneTellsWhetherItsLoginWorks(t *testing.T) {
 	site.WaitFor(external, status.WaitingForDependency, "certificate signed by unknown authority")
 	site.Patch(external, `spec: {authURL: "https://nowhere.test/v3"}`)
 	site.WaitFor(external, status.WaitingForDependency, "its name does not resolve")
+	testkit.Equal(t, "URL after a typo", site.Field("configmap/far-external-config", "data", "OS_AUTH_URL"), testenv.ExternalURL)
+	testkit.Equal(t, "CA after a typo", site.Field("configmap/far-external-ca-certificates", "data", "ca-bundle.crt"), site.Keystone.CA)
 	site.Patch(external, `spec: {caCertificates: []}`)
 	site.WaitFor(external, status.InvalidConfiguration, "spec.caCertificates: is empty")
 
@@ -262,6 +264,15 @@ func TestKeystoneUserOutlastsItsKeystonesTroubles(t *testing.T) {
 	site := cluster.NewSite(t)
 	site.Patience = 10 * time.Minute
 	const user, local = "keystoneuser/ada", "keystoneRef: {name: keystone}"
+	// The database is a copy of that in another namespace, whose resources still exist.
+	old := withExternal(t, never, nil)
+	applyEndpoint(old, "a", oneURL)
+	restored := site.Keystone.Add("users", row{"name": userName(old, "ada"), "domain_id": "default", "windlass": "Kept by windlass for " + old.Name + "/ada"})
+	site.Keystone.Add("endpoints", row{
+		"service_id": site.Keystone.Add("services", row{"name": "glance", "type": "image"}), "region_id": "RegionOne",
+		"interface": "public", "url": "https://old", "description": "Kept by windlass for " + old.Name + "/a",
+	})
+	site.Apply(strings.Replace(endpointManifest("a", oneURL), farRef, local, 1))
 	applyUser(site, "ada", local)
 	site.WaitFor(user, status.WaitingForDependency, "KeystoneDeployment keystone does not exist")
 
@@ -271,6 +282,9 @@ func TestKeystoneUserOutlastsItsKeystonesTroubles(t *testing.T) {
 	applyUser(site, "bea", local)
 	site.WaitReady(user)
 	site.WaitReady("keystoneuser/bea")
+	site.WaitReady("keystoneendpoint/a")
+	testkit.Equal[any](t, "ID of the restored user", userOf(site, "ada")["id"], restored)
+	testkit.Equal(t, "restored endpoints", column(site, "endpoints", "url", nil), []string{"https://p"})
 	site.Pods.SetFate(nil)
 	site.WaitReady(keystone)
 	testkit.Equal(t, "parent", column(site, "regions", "parent_region_id", row{"id": "RegionOne"}), []string{"Earth"})

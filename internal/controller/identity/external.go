@@ -49,7 +49,7 @@ func (e External) Converge(ctx context.Context, frame *controller.Pass) (outcome
 	if result, err := readSpec(p.pass, e.Kind, &p.spec); err != nil || !result.IsDone() {
 		return result, err
 	}
-	result, err := controller.Run(ctx, p.writeConfig, p.writeBundle, p.writeAdmin, p.verify)
+	result, err := controller.Run(ctx, p.verify, p.writeConfig, p.writeBundle, p.writeAdmin)
 	if p.Report.Available = result.IsDone() && err == nil; !p.Report.Available {
 		p.forgetCheck()
 	}
@@ -61,11 +61,32 @@ func (e External) Finalize(_ context.Context, frame *controller.Pass) (outcome.O
 	p := e.newPass(frame)
 	p.forgetCheck()
 	p.keystones.Sessions.Close(p.sessionKey(p.ref))
+	p.keystones.Sessions.Close(p.trialKey())
 	return outcome.Done(), nil
 }
 
+// trialKey keeps a login that may be wrong from costing the others their token.
+func (p *externalPass) trialKey() string { return p.sessionKey(p.ref) + " on trial" }
+
+// verify comes before anything is written: every service would roll onto a mistyped address.
+func (p *externalPass) verify(ctx context.Context) (outcome.Outcome, error) {
+	password, result, err := p.readPassword(ctx, p.spec.PasswordRef)
+	if err != nil || !result.IsDone() {
+		return result, err
+	}
+	p.login = openstack.Login{
+		URL: strings.TrimSuffix(p.spec.AuthURL, "/"), CA: strings.Join(p.spec.CACertificates, "\n"), Password: password,
+		User: p.spec.Username, UserDomain: p.spec.UserDomainName, Project: p.spec.ProjectName, ProjectDomain: p.spec.ProjectDomainName,
+	}
+	k := &keystone{Keystone: p.keystones.Sessions.Open(p.trialKey(), p.login)}
+	_, err = p.checked(k, p.login, func() (openstack.Result, error) { return openstack.Result{}, k.Verify(ctx) })
+	if result, err = p.outcomeOf(p.login.URL, err); !result.IsDone() {
+		result.Message += "; the services keep the last settings that worked, if any"
+	}
+	return result, err
+}
+
 func (p *externalPass) writeConfig(ctx context.Context) (outcome.Outcome, error) {
-	p.login.URL = strings.TrimSuffix(p.spec.AuthURL, "/")
 	var config corev1.ConfigMap
 	return p.own(ctx, p.ref.parts().config, "internal_config", &config, func() {
 		config.Data = map[string]string{
@@ -76,17 +97,12 @@ func (p *externalPass) writeConfig(ctx context.Context) (outcome.Outcome, error)
 }
 
 func (p *externalPass) writeBundle(ctx context.Context) (outcome.Outcome, error) {
-	p.login.CA = strings.Join(p.spec.CACertificates, "\n")
 	var bundle corev1.ConfigMap
 	return p.own(ctx, p.ref.parts().bundle, "ca_certs", &bundle, func() { bundle.Data = map[string]string{bundleKey: p.login.CA} })
 }
 
-func (p *externalPass) writeAdmin(ctx context.Context) (result outcome.Outcome, err error) {
-	l := &p.login
-	if l.Password, result, err = p.readPassword(ctx, p.spec.PasswordRef); err != nil || !result.IsDone() {
-		return result, err
-	}
-	l.User, l.UserDomain, l.Project, l.ProjectDomain = p.spec.Username, p.spec.UserDomainName, p.spec.ProjectName, p.spec.ProjectDomainName
+func (p *externalPass) writeAdmin(ctx context.Context) (outcome.Outcome, error) {
+	l := p.login
 	var admin corev1.Secret
 	return p.own(ctx, p.ref.parts().admin, "admin_credentials", &admin, func() {
 		admin.Data = secretData(map[string]string{
@@ -94,10 +110,4 @@ func (p *externalPass) writeAdmin(ctx context.Context) (result outcome.Outcome, 
 			"OS_PROJECT_NAME": l.Project, "OS_PROJECT_DOMAIN_NAME": l.ProjectDomain,
 		})
 	})
-}
-
-func (p *externalPass) verify(ctx context.Context) (outcome.Outcome, error) {
-	k := &keystone{Keystone: p.keystones.Sessions.Open(p.sessionKey(p.ref), p.login)}
-	_, err := p.checked(k, p.login, func() (openstack.Result, error) { return openstack.Result{}, k.Verify(ctx) })
-	return p.outcomeOf(p.login.URL, err)
 }
