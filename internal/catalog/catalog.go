@@ -41,9 +41,9 @@ func Load(files fs.FS, watchesFile string) (*Catalog, error) {
 	if err := yaml.UnmarshalStrict(text, &entries); err != nil {
 		return nil, fmt.Errorf("%s: %w", watchesFile, err)
 	}
-	c := &Catalog{Files: files}
+	c, loader := &Catalog{Files: files}, schema.NewLoader(files)
 	for i, entry := range entries {
-		if err := c.addChart(entry); err != nil {
+		if err := c.addChart(loader, entry); err != nil {
 			return nil, fmt.Errorf("%s: entry %d (%s): %w", watchesFile, i+1, entry.Kind, err)
 		}
 	}
@@ -52,7 +52,7 @@ func Load(files fs.FS, watchesFile string) (*Catalog, error) {
 		return nil, err
 	}
 	for _, dir := range plain {
-		kind, err := schema.Load(files, dir)
+		kind, err := loader.Load(dir)
 		if err != nil {
 			return nil, err
 		}
@@ -61,9 +61,9 @@ func Load(files fs.FS, watchesFile string) (*Catalog, error) {
 	return c, nil
 }
 
-func (c *Catalog) addChart(entry watches.Watch) error {
+func (c *Catalog) addChart(loader *schema.Loader, entry watches.Watch) error {
 	dir := path.Clean(entry.ChartPath)
-	kind, err := schema.Load(c.Files, dir)
+	kind, err := loader.Load(dir)
 	switch {
 	case err != nil:
 		return err

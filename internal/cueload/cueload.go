@@ -17,6 +17,9 @@ import (
 
 const module = "github.com/windlass-operator/windlass/"
 
+// Dir returns the folder of a package, and whether it is one of this module.
+func Dir(importPath string) (dir string, ours bool) { return strings.CutPrefix(importPath, module) }
+
 // File evaluates one file, with the packages of this module that it imports.
 //
 // Each call has a context of its own. A context is not safe for concurrent use and keeps all that was ever
@@ -25,7 +28,7 @@ func File(fsys fs.FS, name string) (cue.Value, error) {
 	builder := build.NewContext()
 	var load build.LoadFunc
 	load = func(pos token.Pos, importPath string) *build.Instance {
-		dir, ours := strings.CutPrefix(importPath, module)
+		dir, ours := Dir(importPath)
 		if !ours {
 			return nil
 		}

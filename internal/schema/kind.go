@@ -23,16 +23,11 @@
 package schema
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"path"
-	"strings"
 
-	"cuelang.org/go/cue"
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/windlass-operator/windlass/internal/cueload"
 )
 
 // Version is the API version of every kind.
@@ -76,40 +71,3 @@ func Dirs(fsys fs.FS) ([]string, error) {
 	return dirs, nil
 }
 
-// Load reads the kind in dir, such as "charts/keystone". The kind keeps fsys, to read its rules from.
-func Load(fsys fs.FS, dir string) (*Kind, error) {
-	value, err := cueload.File(fsys, path.Join(dir, "spec.cue"))
-	if err != nil {
-		return nil, err
-	}
-	var header struct {
-		Group         string `json:"group"`
-		Name          string `json:"name"`
-		Singleton     bool   `json:"singleton"`
-		Task          bool   `json:"task"`
-		MaxNameLength int    `json:"maxNameLength"`
-	}
-	if err := value.LookupPath(cue.ParsePath("kind")).Decode(&header); err != nil {
-		return nil, fmt.Errorf("read the kind in %s: %w", dir, err)
-	}
-	spec, err := readSpec(value.BuildInstance())
-	if err != nil {
-		return nil, fmt.Errorf("read the spec in %s: %w", dir, err)
-	}
-	_, err = fs.Stat(fsys, path.Join(dir, rulesFile))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("look for the rules in %s: %w", dir, err)
-	}
-	return &Kind{
-		Group:         header.Group,
-		Name:          header.Name,
-		Plural:        strings.ToLower(header.Name) + "s",
-		Singleton:     header.Singleton,
-		Task:          header.Task,
-		MaxNameLength: header.MaxNameLength,
-		Dir:           dir,
-		Spec:          spec,
-		fsys:          fsys,
-		hasRules:      err == nil,
-	}, nil
-}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"cuelang.org/go/cue/ast"
-	"cuelang.org/go/cue/build"
 	"cuelang.org/go/cue/token"
 )
 
@@ -21,34 +20,18 @@ type scope struct {
 	nodes map[string]*Node
 }
 
-func readSpec(instance *build.Instance) (*Node, error) {
-	root := newScope(instance)
-	spec, err := root.definition("#Spec", instance.Files[0])
+func (s *scope) spec(file ast.Node) (*Node, error) {
+	spec, err := s.definition("#Spec", file)
 	if err != nil {
 		return nil, err
 	}
 	if spec.Type != Object {
-		return nil, errorAt(root.sources["#Spec"], "#Spec must be a struct")
+		return nil, errorAt(s.sources["#Spec"], "#Spec must be a struct")
 	}
 	if len(spec.Required()) == 0 {
 		spec.Default = map[string]any{}
 	}
 	return spec, nil
-}
-
-func newScope(instance *build.Instance) *scope {
-	s := &scope{sources: map[string]*ast.Field{}, imports: map[string]*scope{}, nodes: map[string]*Node{}}
-	for _, imported := range instance.Imports {
-		s.imports[imported.PkgName] = newScope(imported)
-	}
-	for _, file := range instance.Files {
-		for _, decl := range file.Decls {
-			if field, ok := decl.(*ast.Field); ok {
-				s.sources[labelOf(field)] = field
-			}
-		}
-	}
-	return s
 }
 
 // definition returns a copy of the named definition, for the caller to add to.
