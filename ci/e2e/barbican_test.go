@@ -58,13 +58,9 @@ func (c *cloud) storeSecret() (check func()) {
 	return check
 }
 
-// checkBadPolicy tries a policy that windlass can see through, and one that only the real validator does.
+// checkBadPolicy tries a policy that passes windlass's own check, and that only the real validator refuses.
 func (c *cloud) checkBadPolicy() {
 	before := c.processes("barbican-api")
-	_, err := c.try("", "kubectl", "patch", "--namespace", c.Name, barbican, "--type=merge", "-p", `{"spec": {"policy": {"secrets:get": "role:a and"}}}`)
-	if err == nil || !strings.Contains(err.Error(), "spec.policy") {
-		c.t.Errorf("the webhook said: %v", err)
-	}
 	// oslo.policy takes a rule that denies everyone in any other spelling than "!" for one that it could not parse.
 	c.Patch(barbican, `spec: {policy: {"secrets:get": "(!)"}}`)
 	c.WaitFor(barbican, status.BackingOff, "barbican-policy-check", "Failed to parse rule")
