@@ -14,5 +14,7 @@ files: "barbican.conf": (oslo.Service & {name: "barbican", from: input}).file & 
 		// Links then follow the request, and so lead back through the side that it came in by.
 		DEFAULT: host_href: ""
 		keystone_notifications: enable: true
+		// Under the old rules, which Barbican still prefers, a project's members cannot store a secret.
+		oslo_policy: enforce_new_defaults: true
 	}
 }
