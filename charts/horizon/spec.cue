@@ -12,7 +12,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "HorizonDeployment", singleton
 
 	// OpenStack release to run, such as "2025.1". Changing it rolls the pods.
 	targetRelease!: string
-	// The Keystone at which users log in.
+	// The Keystone at which users log in. A namespace has one KeystoneDeployment, which is taken whatever its name.
 	keystoneRef!: common.#KeystoneReference
 	// cert-manager Issuer that signs the certificates. The namespace's built-in CA signs them when left out.
 	issuerRef?: common.#Reference

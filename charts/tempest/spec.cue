@@ -4,13 +4,13 @@ import "github.com/windlass-operator/windlass/helm_builder/common"
 
 kind: common.#Kind & {group: "yaook.cloud", name: "TempestJob", task: true, maxNameLength: 30}
 
-// One run of Tempest against one service, with the result in the status. Any change to the spec is another run.
+// One run of Tempest against one service, with the result in the status. A change to the spec is another run.
 #Spec: {
 	common.#Images
 
 	// The tests to run: those that meet all of these.
 	target!: {
-		// The service whose tests, from Tempest and from its plugin, are run.
+		// The service whose tests, from Tempest and from its plugin, are run. Heat's plugin needs accounts that are made beforehand, and is not offered.
 		service!: "keystone" | "glance" | "cinder" | "barbican" | "designate"
 		// Only the smoke tests. Barbican's plugin marks none, so its API tests stand in for them.
 		smoke: *false | bool
@@ -30,7 +30,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "TempestJob", task: true, maxN
 		// Name of the parent region.
 		parent?: common.#RegionName @unused("tests need only the region's own name")
 	}
-	// OpenStack release that Tempest and its plugins come from. The cloud may run another.
+	// OpenStack release that Tempest and its plugins come from. The cloud may run another. Changing it starts no run.
 	targetRelease: *"2025.1" | string
 	// CA certificates, in PEM, to trust beside Keystone's.
 	caCertificates?: [...common.#Certificate]

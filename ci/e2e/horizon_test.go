@@ -34,7 +34,9 @@ const (
 func TestHorizon(t *testing.T) {
 	c := newSharedCloud(t)
 	c.Apply(fmt.Sprintf(horizonSnippets, `SITE_BRANDING += " then last"`))
-	c.kubectl("delete", horizon, "--ignore-not-found")
+	if c.Get(horizon) != nil {
+		c.Patch(horizon, "spec: {extraSettings: null}")
+	}
 	d := c.checkHorizon()
 
 	c.step("extraSettings take effect in the order of their names, and the session outlasts its pod", func() {
@@ -134,16 +136,16 @@ func (d dashboard) answers() bool {
 
 func (d dashboard) logIn(admin map[string]string) {
 	d.t.Helper()
-	d.do(chromedp.Navigate("https://"+horizonHost+"/"), chromedp.WaitVisible("#id_username"))
+	d.do(chromedp.Navigate("https://"+horizonHost+"/"), chromedp.WaitVisible(chromedp.CSS("#id_username")))
 	d.screenshot("horizon-login")
-	d.do(chromedp.SendKeys("#id_username", admin["OS_USERNAME"]), chromedp.SendKeys("#id_password", admin["OS_PASSWORD"]),
-		chromedp.Click("#loginBtn"), chromedp.WaitVisible("#sidebar"))
+	d.do(chromedp.SendKeys(chromedp.CSS("#id_username"), admin["OS_USERNAME"]), chromedp.SendKeys(chromedp.CSS("#id_password"), admin["OS_PASSWORD"]),
+		chromedp.Click(chromedp.CSS("#loginBtn")), chromedp.WaitVisible(chromedp.CSS("#sidebar")))
 	if at := ask(d.browser, chromedp.Location()); !strings.HasPrefix(at, "https://"+horizonHost+"/project/") {
 		d.t.Errorf("the login leads to %s", at)
 	}
 	// This page has what Horizon gets from Keystone with the user's token.
 	d.do(chromedp.Navigate("https://" + horizonHost + "/identity/"))
-	if projects := ask(d.browser, chromedp.Text("#tenants")); !strings.Contains(projects, admin["OS_PROJECT_NAME"]) {
+	if projects := ask(d.browser, chromedp.Text(chromedp.CSS("#tenants"))); !strings.Contains(projects, admin["OS_PROJECT_NAME"]) {
 		d.t.Errorf("the list of projects is %q", projects)
 	}
 	d.checkConsole()
@@ -156,7 +158,7 @@ func (d dashboard) checkProjectPage(branding string) {
 	if title := ask(d.browser, chromedp.Title()); title != "API Access - "+branding {
 		d.t.Fatalf("the page's title is %q, want the branding %q", title, branding)
 	}
-	if endpoints := ask(d.browser, chromedp.Text("#endpoints")); !strings.Contains(endpoints, "Identity") {
+	if endpoints := ask(d.browser, chromedp.Text(chromedp.CSS("#endpoints"))); !strings.Contains(endpoints, "Identity") {
 		d.t.Errorf("the project's endpoints are %q", endpoints)
 	}
 	d.checkConsole()

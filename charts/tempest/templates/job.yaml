@@ -57,7 +57,8 @@ stringData:
       {{- include "tempest.input" . | nindent 6 }}
   {{- (.Files.Glob "files/*.py").AsConfig | nindent 2 }}
 ---
-{{- /* Only the spec counts: a new password, CA or operator is no reason to test again. */}}
+{{- /* A new password or CA is no reason to test again, and neither is an operator with other defaults. */}}
+{{- $asked := pick .Values.AsMap "target" "run" "keystoneRef" "region" "caCertificates" "tempestConfig" "tempestSecrets" "images" "jobs" "jobResources" }}
 {{ include "library.job" (dict "root" . "name" $name "container" "tempest-job" "component" "tempest" "wave" 10
-     "transition" "change" "inputs" (omit .Values.AsMap "windlass" "library" "global" | toJson | sha256sum) "report" true
+     "transition" "change" "inputs" (toJson $asked | sha256sum) "report" true
      "process" (include "tempest.process" . | fromYaml) "command" (list "python3" "-u" "/etc/tempest/run_tempest.py")) }}
