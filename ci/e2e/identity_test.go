@@ -34,18 +34,26 @@ spec:
 )
 
 func TestIdentity(t *testing.T) {
-	c := newSharedCloud(t)
-	visitor, service := c.inviteVisitor()
-	c.openstack("--version")
-	var id string
-	var checkRepaired func()
-	c.step("a bare user logs in with its Secret", func() { id = c.addRobot() })
-	c.step("endpoints in a child region, and drift", func() { checkRepaired = c.causeDrift(id) })
-	c.step("a service in a second namespace", func() { c.checkVisitor(visitor, service) })
-	c.step("the drift is repaired unasked", checkRepaired)
-	c.step("a deleted user is disabled, and comes back with its ID", func() { c.checkReturn(id) })
-	c.step("a user that administers a domain", c.checkDomainUser)
-	c.step("a purge deletes users, and a deletion endpoints", func() { c.checkNothingLeft(visitor) })
+	shared := newSharedCloud(t)
+	shared.openstack("--version")
+	part := func(name string, test func(*cloud)) {
+		t.Run(name, func(t *testing.T) {
+			c := *shared
+			c.t, c.Namespace = t, shared.With(t)
+			test(&c)
+		})
+	}
+	part("users", func(c *cloud) {
+		var id string
+		var checkRepaired func()
+		c.step("a bare user logs in with its Secret", func() { id = c.addRobot() })
+		c.step("endpoints in a child region, and drift", func() { checkRepaired = c.causeDrift(id) })
+		c.step("a user that administers a domain", c.checkDomainUser)
+		c.step("the drift is repaired unasked", checkRepaired)
+		c.step("a deleted user is disabled, and comes back with its ID", func() { c.checkReturn(id) })
+		c.step("a purge deletes users, and a deletion endpoints", c.checkNothingLeft)
+	})
+	part("external", (*cloud).checkVisitor)
 }
 
 // idcreds returns the login in a KeystoneUser's Secret.
@@ -174,21 +182,20 @@ func (c *cloud) checkDomainUser() {
 	c.asKeystoneUser("warden", "token issue -f value -c domain_id")
 }
 
-func (c *cloud) checkNothingLeft(v *cloud) {
+func (c *cloud) checkNothingLeft() {
 	for _, reference := range []string{robot, "keystoneuser/warden", weather} {
 		c.Delete(reference)
 		c.WaitGone(reference)
 	}
 	c.run("windlass", "purge", "KeystoneUser", "robot", "--namespace", c.Name, "--yes")
 	c.run("windlass", "purge", "KeystoneUser", "warden", "--namespace", c.Name, "--yes")
-	v.Eventually("the visitor's users and pods are gone", func() bool {
-		return len(v.Versions("barbicandeployment", "keystoneuser", "keystoneendpoint", "memcachedservice", "pod/barbican")) == 0
-	})
-	testkit.Says(c.t, v.run("windlass", "purge", "BarbicanDeployment", "barbican", "--namespace", v.Name, "--yes"), "deleted user barbican-barbican-0.")
+	c.wantUnlisted(c.script("role delete park_guest", "user list", "service list", "region list"), "robot.", "warden.", "forecast", "Hill")
+}
 
-	lists := c.script("role delete park_guest", "user list", "service list", "region list")
+func (c *cloud) wantUnlisted(lists string, names ...string) {
+	c.t.Helper()
 	testkit.Says(c.t, lists, "yaook-sys-maint")
-	for _, gone := range []string{"robot.", "warden.", "forecast", "Hill", "Away", v.Name} {
+	for _, gone := range names {
 		if strings.Contains(lists, gone) {
 			c.t.Errorf("Keystone still has %s:\n%s", gone, lists)
 		}
@@ -214,8 +221,9 @@ spec: {authURL: "https://keystone.%s.svc:5000/v3", username: yaook-sys-maint, pa
 	return v, v.apply("barbican", "spec: {keystoneRef: {kind: ExternalKeystoneDeployment, name: home}, region: {name: Away, parent: RegionOne}}")
 }
 
-func (c *cloud) checkVisitor(v *cloud, service string) {
-	v.WaitReady(service)
+func (c *cloud) checkVisitor() {
+	v, service := c.inviteVisitor()
+	v.step("a service in a second namespace, from apply to Ready", func() { v.WaitReady(service) })
 	secret := func(args ...string) string {
 		return v.openstack(append([]string{"--os-region-name", "Away", "secret"}, args...)...)
 	}
@@ -228,7 +236,13 @@ func (c *cloud) checkVisitor(v *cloud, service string) {
 	v.step("its passwords rotate under load", v.rotateBarbican)
 	testkit.Equal(c.t, "the secret", secret("get", "--payload", link, "-f", "value"), "from afar")
 	v.checkNoSecretShows()
+
 	v.Delete(service)
+	v.Eventually("the visitor's users and pods are gone", func() bool {
+		return len(v.Versions("barbicandeployment", "keystoneuser", "keystoneendpoint", "memcachedservice", "pod/barbican")) == 0
+	})
+	testkit.Says(c.t, v.run("windlass", "purge", "BarbicanDeployment", "barbican", "--namespace", v.Name, "--yes"), "deleted user barbican-barbican-0.")
+	c.wantUnlisted(c.script("user list", "region list"), "Away", v.Name)
 }
 
 func (c *cloud) rotateBarbican() {
