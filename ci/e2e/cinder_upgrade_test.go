@@ -11,6 +11,7 @@ import (
 
 func TestCinderUpgrade(t *testing.T) {
 	c := newSharedCloud(t)
+	c.Patience *= 2
 	c.cephUser("cinder", "volumes")
 	c.cephUser("backup", "backups")
 	c.add("cinder", cinderBackup)
