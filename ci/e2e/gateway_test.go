@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
+	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	certutil "k8s.io/client-go/util/cert"
@@ -29,7 +31,7 @@ spec:
 
 // TestGateway takes one Keystone through each kind of route, as Traefik implements it.
 func TestGateway(t *testing.T) {
-	c := newCloud(t)
+	c := newCloudIn(t, os.Getenv("E2E_NAMESPACE"))
 	c.InstallCRDs("gateway.networking.k8s.io", "*")
 	c.InstallCRDs("traefik.io", "*")
 	c.Apply(`{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: nginx}, spec: {controller: k8s.io/ingress-nginx}}`)
@@ -67,6 +69,7 @@ func TestGateway(t *testing.T) {
 // installSmall installs the example with one API process, and a patch.
 func (c *cloud) installSmall(patch string) {
 	c.t.Helper()
+	c.Patience = 12 * time.Minute
 	c.step("from apply to Ready", func() {
 		c.Apply(merged(c.t, c.example(), "spec: {api: {replicas: 1, wsgiProcesses: 1}}", patch))
 		c.WaitReady(keystone)

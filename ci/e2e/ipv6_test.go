@@ -19,7 +19,8 @@ func TestIpv6(t *testing.T) {
 	c.step("the database gets a second member, by a state transfer", func() {
 		c.Patch("mysqlservice/cloud", "spec: {replicas: 2}")
 		c.WaitReady("mysqlservice/cloud")
-		if rows := c.kubectl("exec", "cloud-db-1", "--", "mariadb", "-Nse", "SELECT COUNT(*) > 0, @@wsrep_node_address FROM barbican.secrets"); !strings.HasPrefix(rows, "1\t[") {
+		rows, err := c.memberSQL("cloud-db-1", "SELECT COUNT(*) > 0, @@wsrep_node_address FROM barbican.secrets")
+		if must(t, err); !strings.HasPrefix(rows, "1\t[") {
 			t.Errorf("the new member has %q", rows)
 		}
 	})
@@ -28,7 +29,7 @@ func TestIpv6(t *testing.T) {
 		c.Delete("pod/cloud-db-1")
 		c.Eventually("a new pod has caught up", func() bool {
 			// Writes go on meanwhile, so that it has something to catch up on.
-			c.kubectl("exec", "cloud-db-0", "--", "mariadb", "-e", "CREATE OR REPLACE TABLE cloud.scratch (n INT PRIMARY KEY)")
+			_, _ = c.memberSQL("cloud-db-0", "CREATE OR REPLACE TABLE cloud.scratch (n INT PRIMARY KEY)") // One may fail as the members change.
 			log, _ := c.try("", "kubectl", "logs", "--namespace", c.Name, "cloud-db-1") // It fails while there is no pod.
 			return c.Field("pod/cloud-db-1", "metadata", "uid") != uid && strings.Contains(log, "IST received")
 		})
@@ -59,4 +60,9 @@ func TestIpv6(t *testing.T) {
 			t.Errorf("%s is not an IPv6 address", text)
 		}
 	}
+}
+
+func (c *cloud) memberSQL(pod, statement string) (string, error) {
+	return c.try("", "kubectl", "exec", "--namespace", c.Name, pod, "--", "sh", "-c",
+		`MYSQL_PWD=$(cat /etc/windlass/admin/password) mariadb -u yaook-sys-maint -Nse "$0"`, statement)
 }

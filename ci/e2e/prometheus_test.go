@@ -34,7 +34,8 @@ spec:
       image: %s
       imagePullPolicy: IfNotPresent
       args: [--config.file=/config/prometheus.json, --storage.tsdb.path=/tmp/data]
-      readinessProbe: {httpGet: {port: 9090, path: /-/ready}, periodSeconds: 1}
+      resources: {requests: {cpu: 100m}}
+      readinessProbe: {httpGet: {port: 9090, path: /-/ready}, periodSeconds: 2, timeoutSeconds: 5}
       securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
       volumeMounts: [{name: config, mountPath: /config}]
   volumes: [{name: config, configMap: {name: prometheus}}]
@@ -128,6 +129,7 @@ func (c *cloud) startPrometheus(jobs []scrapeJob, rule *object.Object) {
 	rules, err := json.Marshal(rule.Object["spec"])
 	must(c.t, err)
 	const config = `{"global": {"scrape_interval": "10s", "evaluation_interval": "5s"}, "rule_files": ["rules.json"], "scrape_configs": %s}`
+	c.kubectl("delete", "pod/prometheus", "configmap/prometheus", "--ignore-not-found")
 	must(c.t, c.client.Create(c.t.Context(), &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Namespace: c.Name, Name: "prometheus"},
 		Data:       map[string]string{"prometheus.json": fmt.Sprintf(config, scrapes), "rules.json": string(rules)},
