@@ -57,6 +57,8 @@ func TestGateway(t *testing.T) {
 		c.checkRoute("ingress/keystone-api-external", "metadata: {annotations: {nginx.ingress.kubernetes.io/proxy-ssl-name: %s}}")
 	})
 	c.step("with a certificate from a CA that windlass does not know", func() {
+		// Traefik keeps one certificate for a host, and the Gateway has another.
+		c.Delete("gateways.gateway.networking.k8s.io/edge")
 		certificate, key, err := certutil.GenerateSelfSignedCertKey("keystone.example.com", nil, nil)
 		must(t, err)
 		c.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: own}, stringData: {tls.crt: %q, tls.key: %q}}`, certificate, key))
