@@ -464,7 +464,8 @@ spec:
                 - name
                 type: object
               keystoneRef:
-                description: The Keystone at which users log in.
+                description: The Keystone at which users log in. A namespace has one
+                  KeystoneDeployment, which is taken whatever its name.
                 properties:
                   kind:
                     default: KeystoneDeployment

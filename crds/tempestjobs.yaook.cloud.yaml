@@ -20,15 +20,12 @@ spec:
     - jsonPath: .status.phase
       name: Phase
       type: string
-    - jsonPath: .status.report.passed
-      name: Passed
-      type: integer
-    - jsonPath: .status.report.failed
-      name: Failed
-      type: integer
-    - jsonPath: .status.report.skipped
-      name: Skipped
-      type: integer
+    - jsonPath: .status.installedRelease
+      name: Installed
+      type: string
+    - jsonPath: .spec.targetRelease
+      name: Target
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -40,7 +37,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: One run of Tempest against one service, with the result in the
-          status. Any change to the spec is another run.
+          status. A change to the spec is another run.
         properties:
           apiVersion:
             description: Always yaook.cloud/v1.
@@ -353,7 +350,8 @@ spec:
                     type: string
                   service:
                     description: The service whose tests, from Tempest and from its
-                      plugin, are run.
+                      plugin, are run. Heat's plugin needs accounts that are made
+                      beforehand, and is not offered.
                     enum:
                     - keystone
                     - glance
@@ -372,7 +370,7 @@ spec:
               targetRelease:
                 default: "2025.1"
                 description: OpenStack release that Tempest and its plugins come from.
-                  The cloud may run another.
+                  The cloud may run another. Changing it starts no run.
                 type: string
               tempestConfig:
                 additionalProperties:
@@ -503,29 +501,6 @@ spec:
                 description: Where the resource stands, in one word. Updated means
                   that the spec is rolled out.
                 type: string
-              report:
-                description: The result of the tests, once they have run for the present
-                  spec.
-                properties:
-                  error:
-                    description: Why the run did not get to its end.
-                    type: string
-                  failed:
-                    description: The number of tests that failed.
-                    type: integer
-                  failures:
-                    description: The names of the failed tests, as far as they fit
-                      into 4 KiB. The Job's log has all.
-                    items:
-                      type: string
-                    type: array
-                  passed:
-                    description: The number of tests that passed.
-                    type: integer
-                  skipped:
-                    description: The number of tests that were skipped.
-                    type: integer
-                type: object
               warnings:
                 description: What is doubtful in the spec but does not stop it, each
                   with the path of its field.

@@ -13,7 +13,7 @@ ingress:
   ingressClassName: "nginx"
   # Make an Ingress or an HTTPRoute. Turn it off to route to the Service yourself.
   createIngress: true
-# The Keystone at which users log in.
+# The Keystone at which users log in. A namespace has one KeystoneDeployment, which is taken whatever its name.
 keystoneRef:
   # Its kind.
   kind: "KeystoneDeployment"

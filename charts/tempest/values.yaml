@@ -13,5 +13,5 @@ keystoneRef:
 region:
   # Name of the region.
   name: "RegionOne"
-# OpenStack release that Tempest and its plugins come from. The cloud may run another.
+# OpenStack release that Tempest and its plugins come from. The cloud may run another. Changing it starts no run.
 targetRelease: "2025.1"
