@@ -37,8 +37,9 @@ files: "heat.conf": service.file & {
 	}
 	defaults: {
 		DEFAULT: {
-			// Heat's own default is one for each of the node's CPUs.
+			// Heat's own default is one for each of the node's CPUs. rules.cue counts on this value and the next.
 			num_engine_workers:        2
+			executor_thread_pool_size: 32
 			graceful_shutdown_timeout: input.drainSeconds
 			region_name_for_services:  input.region
 			// This URL, and those of clients_heat, are handed to instances.
