@@ -32,6 +32,9 @@ files: "designate.conf": (oslo.Service & {name: "designate", from: input}).file 
 	defaults: {
 		"service:mdns": tcp_recv_timeout:           5
 		"producer_task:zone_purge": time_threshold: input.deletionDays * 86400
+		// A worker takes the former serial for success, and then leaves the zone pending for minutes. So its first look
+		// must come after the transfer and PowerDNS's caches.
+		"service:worker": poll_delay: 15
 		// With no driver for notifications, the events would be dropped. So they go to the log.
 		audit_middleware_notifications: use_oslo_messaging: false
 	}
@@ -83,9 +86,9 @@ files: "pdns.conf": text: """
 
 	# A replica learns of the others' writes from the database alone.
 	zone-cache-refresh-interval=0
-	cache-ttl=4
-	query-cache-ttl=4
-	negquery-cache-ttl=4
+	cache-ttl=2
+	query-cache-ttl=2
+	negquery-cache-ttl=2
 
 	api=yes
 	api-key=\(pdns.apiKey)

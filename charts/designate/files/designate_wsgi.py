@@ -1,5 +1,7 @@
 """Designate's API. Its own entry point for uWSGI passes over the option api_paste_config."""
 
+import logging
+
 from designate.api import wsgi
 from oslo_config import cfg
 
@@ -13,3 +15,5 @@ def paste_file() -> str:
 
 wsgi.CONFIG_FILES[0] = paste_file()
 application = wsgi.init_application()
+# By default only the warnings of keystonemiddleware are logged, which would drop every audit event.
+logging.getLogger("keystonemiddleware.audit").setLevel(logging.INFO)
