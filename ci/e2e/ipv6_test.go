@@ -30,7 +30,7 @@ func TestIpv6(t *testing.T) {
 		c.Eventually("a new pod has caught up", func() bool {
 			// Writes go on meanwhile, so that it has something to catch up on.
 			_, _ = c.memberSQL("cloud-db-0", "CREATE OR REPLACE TABLE cloud.scratch (n INT PRIMARY KEY)") // One may fail as the members change.
-			log, _ := c.try("", "kubectl", "logs", "--namespace", c.Name, "cloud-db-1") // It fails while there is no pod.
+			log, _ := c.try("", "kubectl", "logs", "--namespace", c.Name, "cloud-db-1")                   // It fails while there is no pod.
 			return c.Field("pod/cloud-db-1", "metadata", "uid") != uid && strings.Contains(log, "IST received")
 		})
 		c.WaitReady("mysqlservice/cloud")

@@ -70,4 +70,3 @@ func Dirs(fsys fs.FS) ([]string, error) {
 	}
 	return dirs, nil
 }
-
