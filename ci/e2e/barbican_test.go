@@ -78,7 +78,7 @@ func (c *cloud) checkListener() {
 	c.openstack("role", "add", "--user", "yaook-sys-maint", "--project", project, "member")
 	c.public("--os-project-name", "short-lived", "secret", "store", "--name", "doomed", "--payload", "gone with its project")
 	deleted := func() string {
-		return c.kubectl("exec", "cloud-db-0", "--", "mariadb", "-Nse", "SELECT deleted FROM barbican.secrets WHERE name = 'doomed' ORDER BY created_at DESC LIMIT 1")
+		return c.sharedSQL("SELECT deleted FROM barbican.secrets WHERE name = 'doomed' ORDER BY created_at DESC LIMIT 1")
 	}
 	if got := deleted(); got != "0" {
 		c.t.Fatalf("the new secret's row has deleted = %q", got)

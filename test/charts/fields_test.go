@@ -49,6 +49,22 @@ func (s subject) fields() (all []field) {
 	return all
 }
 
+// sharedBlocks are handed whole to a nested resource, or are those of TestSettingsReachEveryPod.
+var sharedBlocks = []string{
+	"database", "memcached", "messageQueue", "priorityClassName", "tolerations", "image", "securityContext", "extraVolumes",
+}
+
+// ownFields keeps the tests that render once a field short. Keystone is tried on all of the shared blocks, and the
+// other services on their sizes.
+func (s subject) ownFields() []field {
+	if _, isService := s.kind.Spec.Field("keystoneRef"); !isService {
+		return s.fields()
+	}
+	return slices.DeleteFunc(s.fields(), func(f field) bool {
+		return f.name() != "replicas" && slices.ContainsFunc(f.path, func(name string) bool { return slices.Contains(sharedBlocks, name) })
+	})
+}
+
 func (s subject) fieldsNamed(name string) (paths [][]string) {
 	for _, f := range s.fields() {
 		if f.name() == name {
@@ -111,7 +127,7 @@ func (s subject) sample(name string, node *schema.Node, text string) any {
 func TestEveryAcceptedFieldTakesEffect(t *testing.T) {
 	eachChart(t, func(s subject) {
 		before := object.Digest(s.everything(s.valid()).Sorted())
-		for _, f := range s.fields() {
+		for _, f := range s.ownFields() {
 			// The tests below look closer at containers' resources.
 			if f.Type == schema.Object || len(f.Enum) == 1 || slices.Contains([]string{"targetRelease", "requests", "limits"}, f.name()) {
 				continue

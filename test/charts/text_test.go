@@ -76,10 +76,13 @@ func mentions(value any, text string) (count int) {
 func TestUsersTextStaysText(t *testing.T) {
 	const plain = "harmless"
 	eachChart(t, func(s subject) {
-		for _, f := range s.fields() {
-			if f.Type == schema.Object || f.name() == "targetRelease" || mentions(s.sample(f.name(), f.Node, plain), plain) == 0 {
+		tried := map[string]bool{}
+		for _, f := range s.ownFields() {
+			// Fields with one description are of one definition, which one template renders.
+			if tried[f.Doc] || f.Type == schema.Object || f.name() == "targetRelease" || mentions(s.sample(f.name(), f.Node, plain), plain) == 0 {
 				continue
 			}
+			tried[f.Doc] = true
 			want := s.with(f.path, s.sample(f.name(), f.Node, plain)).objects()
 			for _, text := range awkward {
 				s.Run(fmt.Sprintf("%s=%q", strings.Join(f.path, "."), text), func(t *testing.T) {
