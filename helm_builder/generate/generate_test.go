@@ -71,7 +71,8 @@ func TestCheckNamesEveryDifference(t *testing.T) {
 	if err := os.CopyFS(root, fsys); err != nil {
 		t.Fatal(err)
 	}
-	const want = `charts/thing/values.schema.json is missing
+	const want = `charts/operator/kinds.yaml is missing
+charts/thing/values.schema.json is missing
 charts/thing/values.yaml is stale
 crds/things.example.com.yaml is missing
 docs/api.md is missing

@@ -132,6 +132,10 @@ func TestEveryAcceptedFieldTakesEffect(t *testing.T) {
 			if f.Type == schema.Object || len(f.Enum) == 1 || slices.Contains([]string{"targetRelease", "requests", "limits"}, f.name()) {
 				continue
 			}
+			// Offline, what these name is a placeholder either way.
+			if f.name() == "keyringReference" || slices.Equal(f.path, []string{"keystoneRef", "name"}) {
+				continue
+			}
 			value := s.sample(f.name(), f.Node, "other")
 			result := s.with(f.path, value).run()
 			if flag, isBool := value.(bool); isBool && result.Output != nil && object.Digest(s.everything(result).Sorted()) == before {
@@ -191,6 +195,10 @@ func TestSettingsReachEveryPod(t *testing.T) {
 		}},
 	} {
 		eachChart(t, func(s subject) {
+			// A task has no workload, and so only images.
+			if name == "image" && s.kind.Task {
+				return
+			}
 			for _, at := range s.fieldsNamed(name) {
 				s = s.with(at, s.yaml(tc.value))
 			}

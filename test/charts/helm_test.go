@@ -80,7 +80,11 @@ func TestTheOperatorsChart(t *testing.T) {
 		need(s.kind.Group, s.kind.Plural+"/status", "patch")
 		for key, o := range s.objects() {
 			plural, _ := meta.UnsafeGuessKindToResource(o.GroupVersionKind())
-			need(key.Group, plural.Resource, "get", "list", "watch", "create", "update", "patch", "delete")
+			need(key.Group, plural.Resource, "get", "list", "watch", "create", "update", "delete")
+			// A claim stands outside the release, so Helm never patches it.
+			if key.Kind != "PersistentVolumeClaim" {
+				need(key.Group, plural.Resource, "patch")
+			}
 			if key.Kind == "StatefulSet" {
 				need("", "persistentvolumeclaims", "list", "update")
 			}
