@@ -20,12 +20,15 @@ spec:
     - jsonPath: .status.phase
       name: Phase
       type: string
-    - jsonPath: .status.installedRelease
-      name: Installed
-      type: string
-    - jsonPath: .spec.targetRelease
-      name: Target
-      type: string
+    - jsonPath: .status.report.passed
+      name: Passed
+      type: integer
+    - jsonPath: .status.report.failed
+      name: Failed
+      type: integer
+    - jsonPath: .status.report.skipped
+      name: Skipped
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -501,6 +504,29 @@ spec:
                 description: Where the resource stands, in one word. Updated means
                   that the spec is rolled out.
                 type: string
+              report:
+                description: The result of the tests, once they have run for the present
+                  spec.
+                properties:
+                  error:
+                    description: Why the run did not get to its end.
+                    type: string
+                  failed:
+                    description: The number of tests that failed.
+                    type: integer
+                  failures:
+                    description: The names of the failed tests, as far as they fit
+                      into 4 KiB. The Job's log has all.
+                    items:
+                      type: string
+                    type: array
+                  passed:
+                    description: The number of tests that passed.
+                    type: integer
+                  skipped:
+                    description: The number of tests that were skipped.
+                    type: integer
+                type: object
               warnings:
                 description: What is doubtful in the spec but does not stop it, each
                   with the path of its field.

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/windlass-operator/windlass/hooks"
 	"github.com/windlass-operator/windlass/internal/finding"
 	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/object"
@@ -13,12 +12,12 @@ import (
 
 // checkDataIsFree refuses a first install onto data that a resource of another name has left. It would make new keys
 // for the old rows, and skip the guard on releases.
-func checkDataIsFree(ctx context.Context, request Request, out *hooks.Output) (finding.List, error) {
+func checkDataIsFree(ctx context.Context, request Request, result *Result) (finding.List, error) {
 	if request.Offline || request.Ledger.Installed+request.Ledger.Committed != "" {
 		return nil, nil
 	}
-	siblings, err := ledger.Siblings(ctx, request.Store, object.AsParent(request.Resource))
-	for _, o := range out.Objects.Sorted() {
+	siblings, err := ledger.Siblings(ctx, result.Draft, object.AsParent(request.Resource))
+	for _, o := range result.Output.Objects.Sorted() {
 		at, field := object.Annotation(o, dataAtAnnotation), object.Annotation(o, dataFieldAnnotation)
 		for _, name := range slices.Sorted(maps.Keys(siblings)) {
 			if l := siblings[name]; at != "" && o.GetKind() == "MySQLUser" && l.DataAt[field] == at && l.Installed+l.Committed != "" {

@@ -130,7 +130,7 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 		return nil, err
 	}
 	result.Attempt = result.Output.Objects
-	taken, err := checkDataIsFree(ctx, request, result.Output)
+	taken, err := checkDataIsFree(ctx, request, result)
 	if err != nil {
 		return nil, err
 	}

@@ -30,6 +30,12 @@ func TestLoad(t *testing.T) {
 	}
 }
 
+func TestATaskIsReadAsOne(t *testing.T) {
+	if !mustLoad(t, "charts/tempest").Task || mustLoad(t, "charts/keystone").Task {
+		t.Error("only Tempest is a task")
+	}
+}
+
 func TestDescription(t *testing.T) {
 	kind := mustLoadSource(t, "#Spec: {\n// Two\n// lines.\nold?: {a?: int, b?: int} @oneOf(a, b) @unused(\"it is gone, for good\")\n}")
 	const want = "Two lines. Set exactly one of a and b. Has no effect: it is gone, for good."
