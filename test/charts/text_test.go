@@ -3,6 +3,7 @@ package charts
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,9 @@ var awkward = []string{
 	"a\u0085b: c", "a\n b\u2028c: d\u2029e", "a\u2028b: c", "a\x7fb",
 }
 
+// keyringUser is the one place where a user's text is part of a key.
+var keyringUser = regexp.MustCompile(`^ceph\.client\.[-\w]+`)
+
 // shape lists where the objects have a value, and of which type. Names are left out, as some follow from text.
 func shape(objects object.Set) []string {
 	var lines []string
@@ -29,7 +33,7 @@ func shape(objects object.Set) []string {
 		switch value := value.(type) {
 		case map[string]any:
 			for name, member := range value {
-				walk(at+"."+name, member)
+				walk(at+"."+keyringUser.ReplaceAllString(name, ""), member)
 			}
 		case []any:
 			for _, item := range value {
