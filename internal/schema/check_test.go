@@ -55,7 +55,7 @@ func TestCheckUnknownNames(t *testing.T) {
 		"container": {"database: {proxy: {resources: {ha-proxy: {}}}}",
 			`spec.database.proxy.resources.ha-proxy: unknown container. Did you mean "haproxy"? The containers here are haproxy, service-reload and create-ca-bundle.`},
 		"no container": {"memcached: {resources: {limits: {cpu: 1}}}",
-			`spec.memcached.resources.limits: stands where the name of a container must. Move it under memcached or service-reload.`},
+			`spec.memcached.resources.limits: stands where the name of a container must. Move it under memcached, memcached-exporter or service-reload.`},
 		"option outside a section": {"keystoneConfig: {password: hunter2}",
 			`spec.keystoneConfig.password: is an option, but a section must stand here. Move it under its section, such as DEFAULT.`},
 		"option outside a fixed section": {"database: {mysqlConfig: {max_connections: 9}}",

@@ -28,7 +28,10 @@ func forEachKind(t *testing.T, test func(*testing.T, *Kind)) {
 		t.Fatalf("Dirs() = %v, %v", dirs, err)
 	}
 	for _, dir := range dirs {
-		t.Run(dir, func(t *testing.T) { test(t, mustLoad(t, dir)) })
+		t.Run(dir, func(t *testing.T) {
+			t.Parallel()
+			test(t, mustLoad(t, dir))
+		})
 	}
 }
 

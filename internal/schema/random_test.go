@@ -2,6 +2,9 @@ package schema
 
 import (
 	"math/rand/v2"
+	"slices"
+
+	certutil "k8s.io/client-go/util/cert"
 
 	"github.com/windlass-operator/windlass/internal/finding"
 )
@@ -15,8 +18,16 @@ type generator struct {
 
 var (
 	sampleKeys  = []string{"cpu", "database", "max_pool_size", "max-connections", "connection_recycle_time"}
-	sampleTexts = []string{"a", "b.example.com", "1Gi", "7", "/a/b", "@daily", "latest", "ALL PRIVILEGES", ""}
+	sampleTexts = []string{
+		"a", "b.example.com", "1Gi", "7", "/a/b", "@daily", "latest", "ALL PRIVILEGES", "",
+		"ns.example.", "https://a.example/v3", "192.0.2.1", "192.0.2.0/24", sampleCertificate(),
+	}
 )
+
+func sampleCertificate() string {
+	certificate, _, err := certutil.GenerateSelfSignedCertKey("ca.example", nil, nil)
+	return string(must(certificate, err))
+}
 
 func pick[T any](g generator, choices ...T) T { return choices[g.IntN(len(choices))] }
 
@@ -44,9 +55,14 @@ func (g generator) value(node *Node) any {
 
 func (g generator) object(node *Node) map[string]any {
 	object := map[string]any{}
+	one := ""
+	if len(node.OneOf) > 0 && g.faults == 0 {
+		one = pick(g, node.OneOf...)
+	}
 	for _, field := range node.Fields {
 		switch choice := g.IntN(8); {
-		case field.Required || choice < 2:
+		case one != "" && one != field.Name && slices.Contains(node.OneOf, field.Name):
+		case field.Required || field.Name == one || choice < 2:
 			object[field.Name] = g.value(field.Node)
 		case choice == 2:
 			object[field.Name] = nil

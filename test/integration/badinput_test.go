@@ -125,16 +125,18 @@ func TestCertManagerComesAndGoes(t *testing.T) {
 	site.Apply(fmt.Sprintf(certManagerCRD, "issuer", "Issuer") + fmt.Sprintf(certManagerCRD, "certificate", "Certificate"))
 	site.WaitFor(service, status.WaitingForDependency, "Issuer ours does not exist")
 	site.Apply(`{apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: ours}}`)
-	site.WaitFor(service, status.WaitingForDependency, "cert-manager has not issued Certificate a-db-tls")
+	site.WaitFor(service, status.WaitingForDependency, "cert-manager has not issued Certificate a-db-")
 	if issuer := site.Field("certificates.cert-manager.io/a-db-tls", "spec", "issuerRef", "name"); issuer != "ours" || site.Secret("windlass-ca") != nil {
 		t.Fatalf("the Certificate has the issuer %q, or the built-in CA was made", issuer)
 	}
-	site.Apply(`
+	for _, certificate := range site.List("certificates.cert-manager.io/a-db-") {
+		site.Apply(fmt.Sprintf(`
 apiVersion: v1
 kind: Secret
-metadata: {name: a-db-tls, annotations: {cert-manager.io/certificate-name: a-db-tls}}
+metadata: {name: %[1]s, annotations: {cert-manager.io/certificate-name: %[1]s}}
 type: kubernetes.io/tls
-stringData: {tls.crt: issued, tls.key: issued}`)
+stringData: {tls.crt: issued, tls.key: issued}`, certificate.GetName()))
+	}
 	site.WaitReady(service)
 	site.Apply(`{apiVersion: infra.yaook.cloud/v1, kind: MySQLService, metadata: {name: b}, spec: {database: b, frontendIssuerRef: {name: ours}}}`)
 	site.WaitFor("mysqlservice/b", status.WaitingForDependency, "cert-manager has not issued")
