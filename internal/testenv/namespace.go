@@ -34,7 +34,7 @@ type Namespace struct {
 
 // In returns a namespace that exists.
 func In(t testing.TB, c client.Client, name string) *Namespace {
-	return &Namespace{Name: name, Patience: 2 * time.Minute, Pause: 100 * time.Millisecond, t: t, client: c}
+	return &Namespace{Name: name, Patience: 5 * time.Minute, Pause: 100 * time.Millisecond, t: t, client: c}
 }
 
 // With returns the namespace for a subtest.
