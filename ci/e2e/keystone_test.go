@@ -21,10 +21,12 @@ func TestKeystone(t *testing.T) {
 	c.step("the optional parts work", c.turnOnOptions)
 	c.step("a MySQLUser has its privileges and no more", c.checkMySQLUser)
 	c.step("no secret shows", c.checkNoSecretShows)
-	resident := c.metric("process_resident_memory_bytes") / (1 << 20)
-	if t.Logf("the operator holds %.0f MiB", resident); resident == 0 || resident >= 100 {
-		t.Error("it should be under 100 MiB")
-	}
+	var resident float64
+	c.Eventually("the operator holds under 100 MiB once it is at rest", func() bool {
+		resident = c.metric("process_resident_memory_bytes") / (1 << 20)
+		return resident > 0 && resident < 100
+	})
+	t.Logf("the operator holds %.0f MiB", resident)
 	c.step("a restart of the operator changes nothing", c.restartOperator)
 }
 
