@@ -88,6 +88,8 @@ func (k *Keystone) answer(r *http.Request, path []string) (int, any) {
 		}
 		delete(fields, "include_names")
 		delete(fields, "name__startswith")
+		// gophercloud repeats its filters under this name, which Keystone passes over.
+		delete(fields, "-")
 		rows := slices.DeleteFunc(k.where(table, fields), func(row Row) bool {
 			return !strings.HasPrefix(fmt.Sprint(row["name"]), r.URL.Query().Get("name__startswith"))
 		})

@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"github.com/windlass-operator/windlass"
+	"github.com/windlass-operator/windlass/internal/backup"
 	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/pipeline"
 	"github.com/windlass-operator/windlass/internal/testenv"
@@ -35,10 +36,10 @@ func withAsks(t *testing.T, asks string) *catalog.Catalog {
 	return c
 }
 
-func TestColdUpgradeWithASecondRestart(t *testing.T) {
+func TestAColdUpgradeNeedsNoSecondRestart(t *testing.T) {
 	t.Parallel()
 	site := cluster.NewIdleSite(t)
-	site.Pipeline = pipeline.New(withAsks(t, `"stop-wave" 15 "restart-wave" 55`), pipeline.DefaultOptions())
+	site.Pipeline = pipeline.New(withAsks(t, `"stop-wave" 16 "restart-wave" 55`), pipeline.DefaultOptions())
 	site.StartOperator()
 	site.Apply(strings.Replace(keystoneManifest, "replicas: 2", "replicas: 1", 1))
 	site.WaitReady(keystone)
@@ -50,12 +51,15 @@ func TestColdUpgradeWithASecondRestart(t *testing.T) {
 	var order []string
 	for _, pod := range site.Pods.Started()[before:] {
 		name := pod.Component
+		if name == backup.Dump || name == backup.Ship {
+			continue
+		}
 		if pod.Job != "" && slices.ContainsFunc(pod.Beside, func(other testenv.Pod) bool { return other.Component == "api" }) {
 			name += " beside the API"
 		}
 		order = append(order, name)
 	}
-	want := []string{"keystone_upgrade_check beside the API", "keystone_db_upgrade_pre", "api", "keystone_db_upgrade_post beside the API", "api"}
+	want := []string{"keystone_upgrade_check beside the API", "keystone_db_upgrade_pre", "api", "keystone_db_upgrade_post beside the API"}
 	if !slices.Equal(order, want) {
 		t.Errorf("pods started in the order %q, want %q", order, want)
 	}
