@@ -1,0 +1,27 @@
+// Package version says which build of windlass this is.
+package version
+
+import (
+	"runtime/debug"
+	"strings"
+)
+
+// stamp is set by the linker, from make's VERSION.
+var stamp string
+
+// String returns the version without a leading "v": the one that was linked in, else the module's as Go has recorded
+// it, else "dev". The module's may contain a "+", which neither a label nor an image tag can.
+func String() string {
+	info, _ := debug.ReadBuildInfo()
+	return choose(stamp, info)
+}
+
+func choose(stamp string, info *debug.BuildInfo) string {
+	switch {
+	case stamp != "":
+		return stamp
+	case info == nil || info.Main.Version == "" || info.Main.Version == "(devel)":
+		return "dev"
+	}
+	return strings.TrimPrefix(info.Main.Version, "v")
+}
