@@ -1,6 +1,7 @@
 //go:build e2e
 
 // Images: seaweedfs:4
+// Covers: charts/mysql helm_builder/kinds/mysqlbackup helm_builder/kinds/mysqlrestore
 
 package e2e
 

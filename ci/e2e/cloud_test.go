@@ -160,9 +160,13 @@ func (c *cloud) processes(prefix string) map[string]string {
 }
 
 // metric returns the sum of the operator's series whose lines start with a pattern.
-func (c *cloud) metric(pattern string) (sum float64) {
+func (c *cloud) metric(pattern string) float64 {
 	c.t.Helper()
-	pod := c.operator.List("pod/windlass-")[0].GetName()
+	return c.metricOf(c.operator.List("pod/windlass-")[0].GetName(), pattern)
+}
+
+func (c *cloud) metricOf(pod, pattern string) (sum float64) {
+	c.t.Helper()
 	text := c.kubectl("get", "--raw", "/api/v1/namespaces/"+operatorNamespace+"/pods/"+pod+":8080/proxy/metrics")
 	for _, match := range regexp.MustCompile(`(?m)^`+pattern+`.* (\S+)$`).FindAllStringSubmatch(text, -1) {
 		var value float64

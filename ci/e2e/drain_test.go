@@ -2,6 +2,7 @@
 
 // Nodes: 3
 // Images: rabbitmq:4.0
+// Covers: charts/mysql charts/rabbitmq
 
 package e2e
 

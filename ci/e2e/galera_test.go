@@ -1,6 +1,7 @@
 //go:build e2e
 
 // Nodes: 3
+// Covers: charts/mysql images/mariadb
 
 package e2e
 

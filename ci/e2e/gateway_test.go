@@ -1,6 +1,7 @@
 //go:build e2e
 
 // Images: traefik:3
+// Covers: charts/library images/haproxy
 
 package e2e
 

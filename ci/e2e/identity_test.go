@@ -1,6 +1,7 @@
 //go:build e2e
 
 // Images: barbican:2025.1 rabbitmq:4.0 traefik:3
+// Covers: charts/keystone
 
 package e2e
 

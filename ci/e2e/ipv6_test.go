@@ -2,6 +2,7 @@
 
 // Images: barbican:2025.1 rabbitmq:4.0 traefik:3
 // Family: ipv6
+// Covers: charts/library
 
 package e2e
 

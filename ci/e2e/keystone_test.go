@@ -1,5 +1,7 @@
 //go:build e2e
 
+// Covers: charts/memcached charts/operator
+
 package e2e
 
 import (
@@ -161,23 +163,14 @@ spec: {user: reader, serviceRef: {name: keystone-keystone}, passwordSecretKeyRef
 }
 
 func (c *cloud) restartOperator() {
-	// Helm's revisions are Secrets too.
-	everything := []string{"secret", "configmap", "deployment", "statefulset", "job", "keystonedeployment"}
-	versions, processes := c.Versions(everything...), c.processes("keystone")
-
-	old := "pod/" + c.operator.List("pod/windlass-")[0].GetName()
-	c.operator.Delete(old)
-	c.operator.WaitGone(old)
-	c.run("kubectl", "rollout", "status", "--namespace", operatorNamespace, "deployment/windlass", "--timeout=2m")
-	c.Eventually("the new operator has been through all four resources", func() bool {
-		return c.metric(`windlass_resource_phase\{.*namespace="`+c.Name+`",phase="Updated"`) == 4 &&
-			c.metric("workqueue_depth")+c.metric("controller_runtime_active_workers") == 0
+	c.leavesCloudAlone(func() {
+		old := "pod/" + c.operator.List("pod/windlass-")[0].GetName()
+		c.operator.Delete(old)
+		c.operator.WaitGone(old)
+		c.run("kubectl", "rollout", "status", "--namespace", operatorNamespace, "deployment/windlass", "--timeout=2m")
+		c.Eventually("the new operator has been through all four resources", func() bool {
+			return c.metric(`windlass_resource_phase\{.*namespace="`+c.Name+`",phase="Updated"`) == 4 &&
+				c.metric("workqueue_depth")+c.metric("controller_runtime_active_workers") == 0
+		})
 	})
-
-	if after := c.Versions(everything...); !maps.Equal(versions, after) {
-		c.t.Errorf("objects went from\n%v to\n%v", versions, after)
-	}
-	if after := c.processes("keystone"); !maps.Equal(processes, after) {
-		c.t.Errorf("containers went from\n%v to\n%v", processes, after)
-	}
 }

@@ -1,6 +1,7 @@
 //go:build e2e
 
 // Images: rabbitmq:4.0 prometheus:2
+// Covers: charts/operator images/mysqld-exporter
 
 package e2e
 

@@ -1,5 +1,7 @@
 //go:build e2e
 
+// Covers: charts/keystone
+
 package e2e
 
 import (

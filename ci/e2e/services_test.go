@@ -3,6 +3,7 @@
 // Images: barbican:2025.1 cinder:2025.1 designate:2025.1 glance:2025.1 heat:2025.1 horizon:2025.1
 // Images: ceph:18 powerdns:4.9 rabbitmq:4.0 traefik:3
 // Tools: browser
+// Covers: charts/library
 
 package e2e
 

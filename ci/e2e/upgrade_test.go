@@ -1,6 +1,7 @@
 //go:build e2e
 
 // Images: keystone:2026.2
+// Covers: charts/keystone images/keystone
 
 package e2e
 

@@ -1,0 +1,113 @@
+// Command affected prints the scenarios that a change calls for, one a line. It reads the changed paths from stdin,
+// each ended by a NUL as `git diff -z` writes them. Run it from the root of the repository.
+package main
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// always shows that the operator installs and works, whatever has changed.
+const always = "keystone"
+
+// shared are the paths that go into every chart.
+var shared = []string{"charts/library", "helm_builder/common", "cue.mod"}
+
+type scenario struct {
+	name string
+	// covers are the files and folders whose change calls for it.
+	covers []string
+}
+
+func main() {
+	if err := run(os.DirFS("."), os.Stdin, os.Stdout, os.Stderr); err != nil {
+		fmt.Fprintln(os.Stderr, "affected:", err)
+		os.Exit(1)
+	}
+}
+
+func run(root fs.FS, stdin io.Reader, stdout, stderr io.Writer) error {
+	input, err := io.ReadAll(stdin)
+	if err != nil {
+		return err
+	}
+	scenarios, err := readScenarios(root)
+	if err != nil {
+		return err
+	}
+	changed := strings.Split(string(input), "\x00")
+	charts, _ := fs.Glob(root, "charts/*/Chart.yaml") // The pattern is sound.
+	for _, file := range charts {
+		chart := path.Dir(file)
+		covered := slices.ContainsFunc(scenarios, func(s scenario) bool { return slices.Contains(s.covers, chart) })
+		if !covered && !slices.Contains(shared, chart) && touches(changed, chart) {
+			_, _ = fmt.Fprintf(stderr, "warning: %s has changed, and no scenario covers it\n", chart)
+		}
+	}
+	names := []string{always}
+	for _, s := range scenarios {
+		if s.name != always && touches(changed, s.covers...) {
+			names = append(names, s.name)
+		}
+	}
+	_, err = fmt.Fprintln(stdout, strings.Join(names, "\n"))
+	return err
+}
+
+func touches(changed []string, covers ...string) bool {
+	return slices.ContainsFunc(changed, func(file string) bool {
+		return slices.ContainsFunc(covers, func(cover string) bool { return file == cover || strings.HasPrefix(file, cover+"/") })
+	})
+}
+
+var coversLine = regexp.MustCompile(`(?m)^// Covers:(.*)$`)
+
+// readScenarios finds them as ci/lib/e2e does: foo-bar is TestFooBar in foo_bar_test.go.
+func readScenarios(root fs.FS) ([]scenario, error) {
+	files, _ := fs.Glob(root, "ci/e2e/*_test.go") // The pattern is sound.
+	var scenarios []scenario
+	for _, file := range files {
+		text, err := fs.ReadFile(root, file)
+		if err != nil {
+			return nil, err
+		}
+		words := strings.Split(strings.TrimSuffix(path.Base(file), "_test.go"), "_")
+		if !strings.Contains(strings.ToLower(string(text)), "\nfunc test"+strings.Join(words, "")+"(") {
+			continue
+		}
+		s := scenario{name: strings.Join(words, "-"), covers: append(namesakes(root, words), file)}
+		for _, line := range coversLine.FindAllSubmatch(text, -1) {
+			for cover := range strings.FieldsSeq(string(line[1])) {
+				if _, err := fs.Stat(root, cover); err != nil {
+					return nil, fmt.Errorf("%s: Covers: %w", file, err)
+				}
+				s.covers = append(s.covers, cover)
+			}
+		}
+		if slices.ContainsFunc(s.covers, func(cover string) bool { return strings.HasPrefix(cover, "charts/") && cover != "charts/operator" }) {
+			s.covers = append(s.covers, shared...)
+		}
+		scenarios = append(scenarios, s)
+	}
+	if !slices.ContainsFunc(scenarios, func(s scenario) bool { return s.name == always }) {
+		return nil, fmt.Errorf("ci/e2e has no scenario %s; run this from the root of the repository", always)
+	}
+	return scenarios, nil
+}
+
+// namesakes returns the parts of the charts whose names begin a scenario's, as cinder begins cinder-upgrade.
+func namesakes(root fs.FS, words []string) (paths []string) {
+	for i := range words {
+		name := strings.Join(words[:i+1], "-")
+		if _, err := fs.Stat(root, "charts/"+name); err == nil {
+			paths = append(paths, "charts/"+name, "images/"+name, "examples/"+name+".yaml", "helm_builder/options/"+name)
+		}
+	}
+	return paths
+}
