@@ -11,15 +11,17 @@ export CGO_ENABLED := 0
 with = PATH=$$(ci/tools $(1));
 
 .PHONY: help build bin/windlass bin/windlass-pod test lint lint-go lint-shell lint-charts generate check-generated \
-	options images demo demo-down e2e test-kill bench
+	lint-workflows options images push dist chart-ci demo demo-down e2e test-kill bench
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
 
 build: bin/windlass ## write bin/windlass
 
+# A package links its version in as WINDLASS_STAMP, and has its other platforms written to WINDLASS_OUT.
 bin/windlass:
-	$(call with,go) go build -ldflags '-s -w' -o $@ ./cmd/windlass
+	$(call with,go) go build -ldflags '-s -w $(WINDLASS_STAMP:%=-X github.com/windlass-operator/windlass/internal/version.stamp=%)' \
+		-o '$(or $(WINDLASS_OUT),$@)' ./cmd/windlass
 
 # With the commit stamped into it, this image would change with every commit.
 bin/windlass-pod:
@@ -43,7 +45,7 @@ bench: build ## print each figure beside its target
 	@$(call with,test) go test -c -tags bench -o bin/bench ./ci/bench; \
 		cd ci/bench; KUBEBUILDER_ASSETS=$${PATH%%:*} ../../bin/bench -test.timeout 30m
 
-lint: lint-shell lint-charts lint-go ## check Go, shell scripts and charts
+lint: lint-shell lint-workflows lint-charts lint-go ## check Go, shell scripts, workflows and charts
 
 lint-go:
 	$(call with,lint) go vet -tags e2e,bench ./...; golangci-lint run
@@ -51,6 +53,9 @@ lint-go:
 lint-shell:
 	$(call with,lint) find .ci ci charts images -type f -exec awk \
 		'/^#!.*[\/ ](ba)?sh$$|^# shellcheck shell=/ { print FILENAME } { nextfile }' {} + | xargs shellcheck -x
+
+lint-workflows:
+	$(call with,lint) actionlint .github/workflows/*.yaml
 
 lint-charts:
 	$(call with,lint) for chart in $(patsubst %/Chart.yaml,%,$(wildcard charts/*/Chart.yaml)); do \
@@ -67,8 +72,17 @@ check-generated: ## fail if `make generate` would change a file
 options: ## write the oslo.config option schemas from the images of all services, or of SERVICES="NAME ..."
 	$(call with,go) go run ./helm_builder/genoptions $(SERVICES)
 
-images: ## build the images, or those in IMAGES="NAME:TAG ..."
-	ci/images build $(IMAGES)
+images: ## build the images, or those in IMAGES="NAME:TAG ...", and name them after REGISTRY
+	ci/images build $(strip $(IMAGES))
+
+push: ## build them likewise, and push them to REGISTRY
+	ci/images push $(strip $(IMAGES))
+
+dist: ## write the packages to dist/; takes VERSION, PLATFORMS and REGISTRY
+	@ci/dist
+
+chart-ci: ## check the charts, and run the scenarios of those changed since BASE; LIST=1 only names the scenarios
+	@ci/chart-ci $(if $(LIST),list)
 
 demo: ## start a cluster with the operator and Keystone, and print a token
 	@ci/demo

@@ -33,7 +33,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "BarbicanDeployment", singleto
 	// The RabbitMQ server.
 	messageQueue: common.#MessageQueue
 	// The removal of deleted and expired secrets.
-	databaseCleanup: common.#DatabaseCleanup
+	databaseCleanup: common.#DatabaseCleanup @new()
 	// Options for barbican.conf, by section. A change rolls all pods.
 	barbicanConfig?: common.#Config
 	// Options for barbican.conf whose values are in Secrets. A changed value rolls all pods.
@@ -43,9 +43,9 @@ kind: common.#Kind & {group: "yaook.cloud", name: "BarbicanDeployment", singleto
 		// Creates the schema.
 		"barbican-db-sync-job"?: common.#Resources
 		// Checks the policy.
-		"barbican-policy-check-job"?: common.#Resources
+		"barbican-policy-check-job"?: common.#Resources @new()
 		// Checks that an upgrade can start.
-		"barbican-upgrade-check-job"?: common.#Resources
+		"barbican-upgrade-check-job"?: common.#Resources @new()
 		// Migrates the schema while all pods are stopped.
 		"barbican-db-upgrade-pre-job"?: common.#Resources
 		// Would finish an upgrade once the new release runs.
@@ -53,4 +53,4 @@ kind: common.#Kind & {group: "yaook.cloud", name: "BarbicanDeployment", singleto
 		// Removes deleted rows.
 		"barbican-db-cleanup-cronjob"?: common.#Resources
 	}
-}
+} @unconfirmed()

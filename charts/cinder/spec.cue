@@ -47,21 +47,21 @@ kind: common.#Kind & {group: "yaook.cloud", name: "CinderDeployment", singleton:
 		// Creates the schema.
 		"cinder-db-sync-job"?: common.#Resources
 		// Checks the policy.
-		"cinder-policy-check-job"?: common.#Resources
+		"cinder-policy-check-job"?: common.#Resources @new()
 		// Checks that an upgrade can start.
-		"cinder-upgrade-check-job"?: common.#Resources
+		"cinder-upgrade-check-job"?: common.#Resources @new()
 		// Migrates the schema.
 		"cinder-db-upgrade-pre-job"?: common.#Resources
 		// Migrates the data once no old pod is left.
 		"cinder-db-upgrade-post-job"?: common.#Resources
 		// Removes the records of services that are gone.
-		"cinder-service-cleanup-job"?: common.#Resources
+		"cinder-service-cleanup-job"?: common.#Resources @new()
 		// The same, before a new release starts.
-		"cinder-service-cleanup-pre-job"?: common.#Resources
+		"cinder-service-cleanup-pre-job"?: common.#Resources @new()
 		// Removes deleted rows.
 		"cinder-db-cleanup-cronjob"?: common.#Resources
 	}
-}
+} @yaook()
 
 // Pods that reach storage.
 #CinderDaemon: {
@@ -72,7 +72,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "CinderDeployment", singleton:
 	// Seconds in which a pod that stops may finish its work.
 	terminationGracePeriod: *600 | int & >=30 & <=86400
 	// Run the container privileged and as root, for a driver that mounts a share. That equals root on the node.
-	privileged: *false | bool
+	privileged: *false | bool @new()
 }
 
 #CinderBackend: {
@@ -99,7 +99,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "CinderDeployment", singleton:
 
 		// The driver's class.
 		driver!: string & =~"^[A-Za-z_][A-Za-z0-9_.]*$" @hint("Give a Python class, such as cinder.volume.drivers.nfs.NfsDriver.")
-	}
+	} @new()
 } @oneOf(rbd, generic)
 
 #CinderDriverOptions: {
@@ -116,21 +116,21 @@ kind: common.#Kind & {group: "yaook.cloud", name: "CinderDeployment", singleton:
 			// The option to set.
 			option!: string & =~"^[A-Za-z0-9_][-A-Za-z0-9_.]*$" @hint("Give the option's name alone, such as san_password.")
 		}]
-	}]
+	}] @new()
 }
 
 #CinderBackup: {
 	#CinderDaemon
 
 	// Keep backups in Ceph, in the pool of DEFAULT.backup_ceph_pool. Otherwise set DEFAULT.backup_driver.
-	ceph?: common.#CephClient
+	ceph?: common.#CephClient @new()
 	// Options for these pods alone, by section. They must agree with the resource's cinderConfig.
 	cinderConfig?: common.#Config
 	// Options for these pods alone whose values are in Secrets.
-	cinderSecrets?: [...common.#ConfigSecret]
+	cinderSecrets?: [...common.#ConfigSecret] @unconfirmed()
 	// Requests and limits, by container.
 	resources?: {
 		// The backup service.
 		"cinder-backup"?: common.#Resources
-	}
+	} @unconfirmed()
 }

@@ -40,7 +40,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "DesignateDeployment", singlet
 			// The service.
 			"designate-central"?: common.#Resources
 		}
-	}
+	} @unconfirmed()
 	// Tells PowerDNS of changes, and checks that they have arrived.
 	worker: {
 		common.#Worker
@@ -50,7 +50,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "DesignateDeployment", singlet
 			// The service.
 			"designate-worker"?: common.#Resources
 		}
-	}
+	} @unconfirmed()
 	// Raises serials and runs the other periodic tasks. One pod works, and the rest stand by.
 	producer: {
 		common.#Worker
@@ -60,7 +60,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "DesignateDeployment", singlet
 			// The service.
 			"designate-producer"?: common.#Resources
 		}
-	}
+	} @unconfirmed()
 	// The hidden primary, from which PowerDNS transfers the zones.
 	mdns: {
 		common.#Worker
@@ -72,7 +72,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "DesignateDeployment", singlet
 			// The service.
 			"designate-mdns"?: common.#Resources
 		}
-	}
+	} @unconfirmed()
 	// The name servers.
 	powerdns: {
 		common.#Worker
@@ -90,14 +90,14 @@ kind: common.#Kind & {group: "yaook.cloud", name: "DesignateDeployment", singlet
 			type: *"LoadBalancer" | "NodePort" | "ClusterIP"
 			// Its annotations.
 			annotations?: {[string]: string} @format(annotations)
-		}
+		} @new()
 		// Requests and limits, by container.
 		resources?: {
 			#ProxyResources
 
 			// The name server.
 			powerdns?: common.#Resources
-		}
+		} @new()
 	}
 	// The NS records of every zone: the names under which the world reaches PowerDNS. A change updates all zones.
 	nsRecords!: [...{
@@ -114,7 +114,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "DesignateDeployment", singlet
 		schedule: *"17 * * * *" | common.#Cron
 		// Days after which the producer purges a deleted zone. A change rolls Designate's pods.
 		deletionTimeRange: *60 | int & >=1 & <=36500
-	}
+	} @new()
 	// Options for designate.conf, by section. A change rolls all pods but those of PowerDNS.
 	designateConfig?: common.#Config
 	// Options for designate.conf whose values are in Secrets. A changed value rolls the same pods.
@@ -122,20 +122,20 @@ kind: common.#Kind & {group: "yaook.cloud", name: "DesignateDeployment", singlet
 	// Requests and limits, by Job container.
 	jobResources?: {
 		// Creates the schema.
-		"designate-db-sync-job"?: common.#Resources
+		"designate-db-sync-job"?: common.#Resources @unconfirmed()
 		// Creates PowerDNS's schema.
-		"designate-powerdns-db-sync-job"?: common.#Resources
+		"designate-powerdns-db-sync-job"?: common.#Resources @new()
 		// Checks the policy.
-		"designate-policy-check-job"?: common.#Resources
+		"designate-policy-check-job"?: common.#Resources @new()
 		// Checks that an upgrade can start.
-		"designate-upgrade-check-job"?: common.#Resources
+		"designate-upgrade-check-job"?: common.#Resources @new()
 		// Migrates the schema while Designate's pods are stopped.
-		"designate-db-upgrade-pre-job"?: common.#Resources
+		"designate-db-upgrade-pre-job"?: common.#Resources @unconfirmed()
 		// Removes the service records of the old release's pods.
-		"designate-db-upgrade-post-job"?: common.#Resources
+		"designate-db-upgrade-post-job"?: common.#Resources @unconfirmed()
 		// Writes the default pool.
-		"designate-pool-update-job"?: common.#Resources
+		"designate-pool-update-job"?: common.#Resources @new()
 		// Removes the service records of pods that are gone.
-		"designate-db-cleanup-cronjob"?: common.#Resources
+		"designate-db-cleanup-cronjob"?: common.#Resources @unconfirmed()
 	}
-}
+} @yaook()

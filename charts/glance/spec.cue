@@ -13,7 +13,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "GlanceDeployment", singleton:
 		common.#WSGIAPI
 
 		// Seconds in which a pod that stops may finish its uploads and downloads.
-		terminationGracePeriod: *600 | int & >=30 & <=86400
+		terminationGracePeriod: *600 | int & >=30 & <=86400 @new()
 		// Requests and limits, by container.
 		resources?: {
 			common.#TerminatorResources
@@ -31,7 +31,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "GlanceDeployment", singleton:
 			// StorageClass of the volume. The cluster's default when left out.
 			storageClassName?: common.#ObjectName
 			// ReadWriteOnce allows one replica, and the API is down while its pod is replaced. It cannot be changed.
-			accessMode: *"ReadWriteMany" | "ReadWriteOnce"
+			accessMode: *"ReadWriteMany" | "ReadWriteOnce" @new()
 		}
 		// The store "ceph", in an RBD pool.
 		ceph?: {
@@ -42,7 +42,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "GlanceDeployment", singleton:
 		}
 	}
 	// The removal of deleted rows. Those of the images themselves stay, so that no image's ID can be used again.
-	databaseCleanup: common.#DatabaseCleanup
+	databaseCleanup: common.#DatabaseCleanup @new()
 	// Options for glance-api.conf, by section. Those of a store go into the section file or ceph. A change rolls the API.
 	glanceConfig?: common.#Config
 	// Options for glance-api.conf whose values are in Secrets. A changed value rolls the API.
@@ -50,20 +50,20 @@ kind: common.#Kind & {group: "yaook.cloud", name: "GlanceDeployment", singleton:
 	// Requests and limits, by Job container.
 	jobResources?: {
 		// Creates the schema.
-		"glance-db-sync-job"?: common.#Resources
+		"glance-db-sync-job"?: common.#Resources @unconfirmed()
 		// Loads the release's metadata definitions.
-		"glance-db-load-metadefs-job"?: common.#Resources
+		"glance-db-load-metadefs-job"?: common.#Resources @new()
 		// Checks the policy.
-		"glance-policy-check-job"?: common.#Resources
+		"glance-policy-check-job"?: common.#Resources @new()
 		// Checks that an upgrade can start.
-		"glance-upgrade-check-job"?: common.#Resources
+		"glance-upgrade-check-job"?: common.#Resources @new()
 		// Expands the schema.
-		"glance-db-upgrade-pre-job"?: common.#Resources
+		"glance-db-upgrade-pre-job"?: common.#Resources @unconfirmed()
 		// Migrates the data.
-		"glance-db-upgrade-migrate-job"?: common.#Resources
+		"glance-db-upgrade-migrate-job"?: common.#Resources @new()
 		// Contracts the schema once no old pod is left.
-		"glance-db-upgrade-post-job"?: common.#Resources
+		"glance-db-upgrade-post-job"?: common.#Resources @unconfirmed()
 		// Removes deleted rows.
-		"glance-db-cleanup-cronjob"?: common.#Resources
+		"glance-db-cleanup-cronjob"?: common.#Resources @unconfirmed()
 	}
-}
+} @yaook()

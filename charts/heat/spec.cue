@@ -38,7 +38,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "HeatDeployment", singleton: t
 
 		// Seconds that a stopping engine gets for its work, and that an upgrade waits for stacks in progress before it
 		// stops the engines. A change rolls all pods.
-		drainSeconds: *300 | int & >=1 & <=86400
+		drainSeconds: *300 | int & >=1 & <=86400 @new()
 		// Requests and limits, by container.
 		resources?: {
 			// The engine's processes.
@@ -48,7 +48,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "HeatDeployment", singleton: t
 	// The RabbitMQ server.
 	messageQueue: common.#MessageQueue
 	// The removal of deleted stacks.
-	databaseCleanup: common.#DatabaseCleanup
+	databaseCleanup: common.#DatabaseCleanup @new()
 	// Options for heat.conf, by section. A change rolls all pods.
 	heatConfig?: common.#Config
 	// Options for heat.conf whose values are in Secrets. A changed value rolls all pods.
@@ -58,11 +58,11 @@ kind: common.#Kind & {group: "yaook.cloud", name: "HeatDeployment", singleton: t
 		// Creates the schema.
 		"heat-db-sync-job"?: common.#Resources
 		// Checks the policy.
-		"heat-policy-check-job"?: common.#Resources
+		"heat-policy-check-job"?: common.#Resources @new()
 		// Checks that an upgrade can start.
-		"heat-upgrade-check-job"?: common.#Resources
+		"heat-upgrade-check-job"?: common.#Resources @new()
 		// Waits for the stacks in progress.
-		"heat-upgrade-drain-job"?: common.#Resources
+		"heat-upgrade-drain-job"?: common.#Resources @new()
 		// Migrates the schema while all pods are stopped.
 		"heat-db-upgrade-pre-job"?: common.#Resources
 		// Removes the records of dead engines after an upgrade.
@@ -70,6 +70,6 @@ kind: common.#Kind & {group: "yaook.cloud", name: "HeatDeployment", singleton: t
 		// Removes deleted stacks.
 		"heat-db-cleanup-cronjob"?: common.#Resources
 		// Removes the records of dead engines every hour.
-		"heat-service-cleanup-cronjob"?: common.#Resources
+		"heat-service-cleanup-cronjob"?: common.#Resources @new()
 	}
-}
+} @unconfirmed()

@@ -17,11 +17,11 @@ kind: common.#Kind & {group: "yaook.cloud", name: "HorizonDeployment", singleton
 	// cert-manager Issuer that signs the certificates. The namespace's built-in CA signs them when left out.
 	issuerRef?: common.#Reference
 	// CA certificates, in PEM, to trust beside Keystone's, such as those of other regions' services.
-	caCertificates?: [...common.#Certificate]
+	caCertificates?: [...common.#Certificate] @unconfirmed()
 	// Worker processes in each pod. Each serves eight requests at a time.
-	wsgiProcesses: *2 | int & >=1 & <=256
+	wsgiProcesses: *2 | int & >=1 & <=256 @new()
 	// The servers that hold the sessions. A server that restarts logs its share of the users out.
-	memcached: common.#Memcached
+	memcached: common.#Memcached @new()
 	// Django settings. Each file whose name ends in .py runs after windlass's own settings, in the order of the names.
 	// A changed file rolls the pods.
 	extraSettings?: common.#Projected
@@ -32,4 +32,4 @@ kind: common.#Kind & {group: "yaook.cloud", name: "HorizonDeployment", singleton
 		// uWSGI and Horizon's workers.
 		horizon?: common.#Resources
 	}
-}
+} @yaook()

@@ -32,12 +32,12 @@ kind: common.#Kind & {group: "yaook.cloud", name: "KeystoneDeployment", singleto
 		serverRef!: common.#Reference
 		// Virtual host of the listeners. On a shared server, Barbican's is RESOURCE-barbican.
 		virtualHost: *"/" | common.#VirtualHost
-	}
+	} @new()
 	// The removal of trusts that are deleted or have expired.
 	databaseCleanup: {
 		// When to remove them, in cron's format and UTC. It does not run during an upgrade.
 		schedule: *"0 0 * * *" | common.#Cron
-	}
+	} @new()
 	// Options for keystone.conf, by section. A change rolls the API.
 	keystoneConfig?: common.#Config
 	// Options for keystone.conf whose values are in Secrets. A changed value rolls the API.
@@ -46,27 +46,27 @@ kind: common.#Kind & {group: "yaook.cloud", name: "KeystoneDeployment", singleto
 	keyRotationSchedule: *"0 0 * * *" | common.#Cron
 	// When to rotate the keys that encrypt stored credentials, in cron's format and UTC. Only on request when left
 	// out, because a database backup is readable only with the keys of its time.
-	credentialKeyRotationSchedule?: common.#Cron
+	credentialKeyRotationSchedule?: common.#Cron @new()
 	// Files for /etc/keystone-extra. Apache reads keystone-api-vhost.conf there as part of the virtual host. A
 	// changed file rolls the API.
 	extraProjected?: common.#Projected
 	// Requests and limits, by Job container.
 	jobResources?: {
 		// Creates the schema.
-		"keystone-db-sync-job"?: common.#Resources
+		"keystone-db-sync-job"?: common.#Resources @unconfirmed()
 		// Creates the administrator and the catalog entry.
-		"keystone-bootstrap-job"?: common.#Resources
+		"keystone-bootstrap-job"?: common.#Resources @new()
 		// Checks the policy.
-		"keystone-policy-check-job"?: common.#Resources
+		"keystone-policy-check-job"?: common.#Resources @new()
 		// Checks that an upgrade can start.
-		"keystone-upgrade-check-job"?: common.#Resources
+		"keystone-upgrade-check-job"?: common.#Resources @new()
 		// Expands the schema before the new release rolls out.
-		"keystone-db-upgrade-pre-job"?: common.#Resources
+		"keystone-db-upgrade-pre-job"?: common.#Resources @unconfirmed()
 		// Contracts the schema once the old release is gone.
-		"keystone-db-upgrade-post-job"?: common.#Resources
+		"keystone-db-upgrade-post-job"?: common.#Resources @unconfirmed()
 		// Encrypts stored credentials with the newest key.
-		"keystone-credential-migrate-job"?: common.#Resources
+		"keystone-credential-migrate-job"?: common.#Resources @new()
 		// Removes trusts.
-		"keystone-db-cleanup-cronjob"?: common.#Resources
+		"keystone-db-cleanup-cronjob"?: common.#Resources @unconfirmed()
 	}
-}
+} @yaook()

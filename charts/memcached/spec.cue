@@ -11,9 +11,9 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "MemcachedService", maxN
 	common.#Monitored
 
 	// memcached release to run.
-	targetRelease: *"1.6" | string
+	targetRelease: *"1.6" | string @unconfirmed()
 	// Speak only TLS, and only to clients with a certificate from the same CA. Not every client can.
-	tls: *false | bool
+	tls: *false | bool @new()
 	// cert-manager Issuer of the servers' certificate, with tls. The namespace's built-in CA when left out.
-	issuerRef?: common.#Reference
-}
+	issuerRef?: common.#Reference @unconfirmed()
+} @yaook()

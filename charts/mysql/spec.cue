@@ -20,4 +20,4 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "MySQLService", maxNameL
 	frontendIssuerRef?: common.#Reference
 	// cert-manager Issuer of the CA for replication.
 	backendCAIssuerRef?: common.#Reference @unused("replication has a built-in CA of its own")
-}
+} @yaook()

@@ -12,6 +12,10 @@ imagePullSecrets: []
 # One replica leads and the others stand by.
 replicas: 1
 
+# Kinds that leave the main Deployment for one of their own, as {KeystoneDeployment: {replicas: 1, resources: {}}}.
+# With 0 replicas, `windlass run --kinds KeystoneDeployment` on your own machine can reconcile the kind.
+deployments: {}
+
 # The cluster's DNS domain, which goes into certificates and addresses.
 clusterDomain: cluster.local
 
@@ -24,11 +28,22 @@ skipCRDs: false
 # Require the node label namespace.yaook.cloud=<the resource's namespace> for every pod that the operator makes.
 namespaceTerm: false
 
-# Reconcile only in these namespaces. Empty means all. The operator's RBAC stays cluster-wide.
+# Reconcile only in these namespaces, which must exist, and have rights to Secrets and pods in no other. Empty means all.
 namespaces: []
 
 # Reconcile only these kinds, such as [KeystoneDeployment]. Empty means all.
 kinds: []
+
+# Charts of your own; see docs/add-a-service.md.
+watches:
+  # The source of a volume with the watches file and its charts, such as {configMap: {name: my-charts}}.
+  volume: {}
+  file: watches.yaml
+  # The kinds that the file adds, as [{group: example.org, plural: widgets}].
+  kinds: []
+
+# Further rights, for what such charts render, as [{apiGroups: [""], resources: [serviceaccounts], verbs: [get, ...]}].
+extraRules: []
 
 # The time that pods get to see new keys and certificates. Keep it above twice the kubelets' sync frequency.
 settleTime: 3m
@@ -40,6 +55,8 @@ webhook:
   enabled: true
   # The cert-manager issuer of its certificate, as {kind: Issuer, name: my-ca}. Empty means the built-in CA.
   issuerRef: {}
+  # With no issuerRef, have cert-manager sign the certificate with its own key, in place of the built-in CA.
+  selfSigned: false
 
 # The services get their monitors whenever the cluster has the CRD. These are for the operator itself.
 monitoring:

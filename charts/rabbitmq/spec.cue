@@ -21,4 +21,4 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "AMQPServer", maxNameLen
 	backendCAIssuerRef?: common.#Reference @unused("members know each other by the namespace's built-in CA")
 	// Plugins to run beside rabbitmq_management, joined by commas.
 	enabledPlugins?: string & =~"^( *[a-z][a-z0-9_]* *(, *[a-z][a-z0-9_]* *)*)?$" @hint("Join the plugins' names with commas, such as rabbitmq_shovel,rabbitmq_top.")
-}
+} @yaook()

@@ -3,7 +3,9 @@
 
 root=$(realpath "${BASH_SOURCE[0]%/*}/../..")
 cache=$(realpath -m "${WINDLASS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/windlass}")
-registry=${REGISTRY:-localhost/windlass}
+# Images are built under this prefix whatever the registry, so that naming another builds nothing again.
+workshop=localhost/windlass
+registry=${REGISTRY:-$workshop}
 
 # For CoreDNS. A pod first tries a name under its namespace's domain, so to it every *.example.com is the Service
 # "ingress" of its own namespace, where there is one.
@@ -42,6 +44,23 @@ locked() {
     flock 9
     "${@:2}"
   ) 9>"$cache/locks/$1"
+}
+
+# package_version prints VERSION, else git's description by the last tag vX.Y.Z, else the version of the operator's chart.
+package_version() {
+  local version=${VERSION:-} number='(0|[1-9][0-9]*)' word='(0|[1-9][0-9]*|[0-9]*[-A-Za-z][-0-9A-Za-z]*)'
+  [[ -n $version || ! -e $root/.git ]] || version=$(git -C "$root" describe --tags --dirty --match 'v[0-9]*.*.*' 2>/dev/null) || true
+  [[ -n $version ]] || version=$(sed -n 's/^version: *//p' "$root/charts/operator/Chart.yaml")
+  # It has to pass as a chart's version, an image's tag and a label's value.
+  [[ ${version#v} =~ ^$number\.$number\.$number(-$word(\.$word)*)?$ && ${#version} -le 63 && $version != *- ]] ||
+    die "VERSION '$version' is not a version such as 1.2.3 or 1.2.3-rc.1, of up to 63 characters and with no '+'"
+  echo "${version#v}"
+}
+
+# check_registry refuses what cannot begin an image's name.
+check_registry() {
+  [[ $registry =~ ^[A-Za-z0-9][-A-Za-z0-9.]*(:[0-9]+)?(/[a-z0-9]+([-._]+[a-z0-9]+)*)*$ ]] ||
+    die "REGISTRY '$registry' is not a prefix such as registry.example:5000/openstack, with no scheme and no '/' at its end"
 }
 
 digest() { sha256sum | cut -d' ' -f1; }

@@ -51,4 +51,8 @@ engine_run() (
 
 engine_save() { buildah push --quiet "$1" "docker-archive:$2:$1"; }
 
+engine_tag() { buildah tag "$1" "$2"; }
+
+engine_push() { buildah push --quiet "$1" "docker://$1"; }
+
 engine_remove() { buildah rmi "$1"; }

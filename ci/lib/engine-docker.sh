@@ -17,4 +17,8 @@ engine_run() { docker run --rm --interactive --network=none --pull=never --entry
 
 engine_save() { docker save --output "$2" "$1"; }
 
+engine_tag() { docker tag "$1" "$2"; }
+
+engine_push() { docker push --quiet "$1" >&2; }
+
 engine_remove() { docker rmi "$1"; }

@@ -6,6 +6,8 @@
 #   engine_build REF FILE DIR ARG...  builds; an ARG is NAME=VALUE
 #   engine_run REF CMD...             runs CMD with this stdin and stdout
 #   engine_save REF FILE              writes a Docker archive
+#   engine_tag REF NEW                gives the image a further name
+#   engine_push REF                   pushes it, with the engine's own logins and trusted CAs
 #   engine_remove ID                  removes an image, unless something uses it
 
 if docker_runs; then

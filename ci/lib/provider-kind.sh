@@ -21,6 +21,8 @@ provider_up() {
 # kind itself passes over nodes that have the image's id.
 provider_load() { kind load docker-image --name "$name" "$1"; }
 
+provider_import() { kind load image-archive --name "$name" "$1"; }
+
 provider_exec() { exec "$@"; }
 
 provider_down() { kind delete cluster --name "$name" --kubeconfig "$KUBECONFIG"; }

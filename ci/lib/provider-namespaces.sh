@@ -85,6 +85,11 @@ provider_load() {
   rm -f "$archive"
 }
 
+provider_import() {
+  local node
+  for node in "$state"/node[0-9]*/; do node_ctr "$node" images import "$1" >/dev/null; done
+}
+
 provider_down() {
   local pid
   if pid=$(init_pid); then

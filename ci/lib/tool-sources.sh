@@ -18,11 +18,12 @@ declare -A conda_package=(
   [kube-apiserver]=kubernetes-server=$kubernetes_version [kube-controller-manager]=kubernetes-server=$kubernetes_version
   [kube-scheduler]=kubernetes-server=$kubernetes_version [kube-proxy]=kubernetes-node=$kubernetes_version
   [kubelet]=kubernetes-node=$kubernetes_version [kubectl]=kubernetes-client=$kubernetes_version [shellcheck]=shellcheck
-  [promtool]=prometheus [traefik]=traefik=3.7 [weed]=seaweedfs=4
+  [actionlint]=actionlint [promtool]=prometheus [traefik]=traefik=3.7 [weed]=seaweedfs=4
 )
 
 # Program -> what `go install` takes.
 declare -A go_package=(
+  [actionlint]=github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
   [coredns]=github.com/coredns/coredns@v1.12.4
   [golangci-lint]=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
   [helm]=helm.sh/helm/v3/cmd/helm@v3.19.0
@@ -32,6 +33,7 @@ declare -A go_package=(
 
 # Folder of CRDs -> the Go module that has it, and its path there.
 declare -A crd_folder=(
+  [cert-manager.io-crds]="github.com/cert-manager/cert-manager@v1.19.1 deploy/crds"
   [gateway.networking.k8s.io-crds]="sigs.k8s.io/gateway-api@v1.6.0 config/crd/standard"
   [monitoring.coreos.com-crds]="github.com/prometheus-operator/prometheus-operator@v0.86.1 example/prometheus-operator-crd"
   [traefik.io-crds]="github.com/traefik/traefik/v3@v3.7.11 docs/content/reference/dynamic-configuration"

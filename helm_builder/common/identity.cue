@@ -15,7 +15,7 @@ import "strings"
 	// Name of the region.
 	name: *"RegionOne" | #RegionName
 	// Name of the parent region, which is made if it is missing.
-	parent?: #RegionName
+	parent?: #RegionName @unconfirmed()
 }
 
 // The name of something in Keystone, such as a domain, a project or a role.

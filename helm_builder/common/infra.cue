@@ -6,7 +6,7 @@ package common
 
 	// An existing MySQLService, on which the service gets a schema and a login. The other fields then have no effect,
 	// but timeoutClient must be the server's. Changing it moves no data, and is refused unless you have restored there.
-	serviceRef?: #Reference
+	serviceRef?: #Reference @new()
 }
 
 #Database: {
@@ -78,10 +78,10 @@ package common
 	// Requests and limits, by container.
 	resources?: {
 		// The cache server.
-		memcached?: #Resources
+		memcached?: #Resources @unconfirmed()
 		// Exports metrics.
-		"memcached-exporter"?: #Resources
+		"memcached-exporter"?: #Resources @unconfirmed()
 		// Loads renewed certificates into it.
-		"service-reload"?: #Resources
+		"service-reload"?: #Resources @unconfirmed()
 	}
 }

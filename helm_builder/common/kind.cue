@@ -5,6 +5,8 @@ package common
 	name!:  string
 	// A namespace holds at most one, because its objects have fixed names.
 	singleton: *false | bool
+	// It has no namespace. Only the operator's own chart may say so.
+	cluster: *false | bool
 	// It runs tests and reports on them in its status. Nothing of it outlives the resource.
 	task: *false | bool
 	// Leaves room for the suffixes in the names of the resource's objects.

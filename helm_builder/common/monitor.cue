@@ -5,5 +5,5 @@ package common
 	serviceMonitor?: {
 		// Labels for the monitors, those of nested servers included, by which a Prometheus can select them.
 		additionalLabels?: {[string]: string} @format(labels)
-	}
+	} @unconfirmed()
 }

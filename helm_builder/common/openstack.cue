@@ -24,7 +24,7 @@ package common
 	#API
 
 	// Worker processes in each pod.
-	wsgiProcesses: *4 | int & >=1 & <=256
+	wsgiProcesses: *4 | int & >=1 & <=256 @unconfirmed()
 	// List the API in Keystone's catalog.
 	publishEndpoint: *true | bool
 }

@@ -27,7 +27,7 @@ import (
 		// The broker. It blocks publishers at 60% of its memory limit.
 		rabbitmq?: #Resources
 		// Checks a new image before any broker gets it, in a Job.
-		"release-check"?: #Resources
+		"release-check"?: #Resources @new()
 	}
 }
 
@@ -35,7 +35,7 @@ import (
 	#Broker
 
 	// An existing AMQPServer, on which the service gets a virtual host and a user. The other fields then have no effect.
-	serverRef?: #Reference
+	serverRef?: #Reference @new()
 }
 
 // For the rules.cue of a service with a #MessageQueue.

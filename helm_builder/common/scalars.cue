@@ -33,12 +33,12 @@ import "strings"
 
 #ConfigSecret: {
 	// Secret that holds the values.
-	secretName!: #ObjectName
+	secretName!: #ObjectName @unconfirmed()
 	// Which key of the Secret sets which option.
 	items!: [...{
 		// Key in the Secret.
 		key!: #SecretKey
 		// The option to set, as /SECTION/OPTION.
 		path!: string & =~"^/[^/]+/[^/]+$" @hint("Write it as /SECTION/OPTION, such as /ldap/password.")
-	}]
+	}] @unconfirmed()
 }

@@ -12,11 +12,11 @@ package common
 	// cert-manager Issuer that signs the certificates. The namespace's built-in CA signs them when left out.
 	issuerRef?: #Reference
 	// Further CA certificates, in PEM, that the service trusts.
-	caCertificates?: [...#Certificate]
+	caCertificates?: [...#Certificate] @unconfirmed()
 	// Policy rules that replace the service's own, by rule name. They are checked before any pod gets them.
 	policy?: [string]: string
 	// Settings for the pods of all Jobs.
-	jobs?: #Pod
+	jobs?: #Pod @new()
 }
 
 #Ingress: {
@@ -27,13 +27,13 @@ package common
 	// Class of the Ingress.
 	ingressClassName: *"nginx" | #ObjectName
 	// Gateways to attach an HTTPRoute to, in place of an Ingress.
-	gateways?: [...#Gateway]
+	gateways?: [...#Gateway] @new()
 	// Make an Ingress or an HTTPRoute. Turn it off to route to the Service yourself.
 	createIngress: *true | bool
 	// Annotations for the Ingress or the HTTPRoute.
-	annotations?: {[string]: string} @format(annotations)
+	annotations?: {[string]: string} @format(annotations) @new()
 	// TLS Secret to serve for this host, in place of an issued certificate.
-	externalCertificateSecretRef?: #Reference
+	externalCertificateSecretRef?: #Reference @unconfirmed()
 }
 
 #Gateway: {
@@ -56,7 +56,7 @@ package common
 	// A second way in from outside the cluster, with a TLS sidecar of its own. The catalog lists it as internal.
 	internal?: {
 		// Host name and Ingress of the internal side.
-		ingress!: #Ingress
+		ingress!: #Ingress @unconfirmed()
 	}
 }
 

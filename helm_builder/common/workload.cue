@@ -20,9 +20,9 @@ package common
 	// Name of the object, in the same namespace.
 	name!: #ObjectName
 	// Keys to mount. All of them when left out.
-	items?: [...#KeyToPath]
+	items?: [...#KeyToPath] @unconfirmed()
 	// Start the pods even when the object is missing.
-	optional?: bool
+	optional?: bool @unconfirmed()
 }
 
 #Projected: {
@@ -34,7 +34,7 @@ package common
 	// A Secret to take files from.
 	secret?: #Projection
 	// A ConfigMap to take files from.
-	configMap?: #Projection
+	configMap?: #Projection @unconfirmed()
 } @oneOf(secret, configMap)
 
 // There is no hostPath: it would give whoever may edit a resource the node.
@@ -87,11 +87,11 @@ package common
 
 #Pod: {
 	// PriorityClass of the pods.
-	priorityClassName?: #ObjectName
+	priorityClassName?: #ObjectName @new()
 	// Taints to tolerate beside those of the scheduling keys.
-	tolerations?: [...#Toleration]
+	tolerations?: [...#Toleration] @new()
 	// Volumes for the main container.
-	extraVolumes?: [...#ExtraVolume] @uniqueBy(name, mountPath)
+	extraVolumes?: [...#ExtraVolume] @uniqueBy(name, mountPath) @new()
 	// User and group of the pods. Set them for an image that has other ids than the shipped one.
 	securityContext?: {
 		// User id of every container.
@@ -100,7 +100,7 @@ package common
 		runAsGroup?: #ID
 		// Group that owns the volumes.
 		fsGroup?: #ID
-	}
+	} @new()
 }
 
 // Each user adds replicas, with its own default.
@@ -110,12 +110,12 @@ package common
 	// What to do when the pods cannot be spread over the nodes: place them anyway, or leave them pending.
 	scheduleRuleWhenUnsatisfiable: *"ScheduleAnyway" | "DoNotSchedule"
 	// Image of the main container, whatever the release. To replace the image of one release, use images.
-	image?: #Image
+	image?: #Image @new()
 }
 
 #Images: {
 	// Replacements for shipped images, by name and tag, such as "haproxy:3.0". A new value rolls the pods that run it.
-	images?: [string]: #Image
+	images?: [string]: #Image @new()
 	// Secrets for pulling the images.
-	imagePullSecrets?: [...#Reference]
+	imagePullSecrets?: [...#Reference] @unconfirmed()
 }

@@ -7,7 +7,6 @@ import (
 	"path"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
 	"github.com/windlass-operator/windlass/internal/schema"
@@ -39,6 +38,9 @@ func generate(fsys fs.FS) (files, error) {
 		kinds = append(kinds, kind)
 	}
 	result["docs/api.md"] = reference(kinds)
+	if err := result.addOrigins(fsys, kinds); err != nil {
+		return nil, err
+	}
 	result["charts/operator/kinds.yaml"], err = pluralsYAML(kinds)
 	return result, err
 }
@@ -47,7 +49,9 @@ func generate(fsys fs.FS) (files, error) {
 func pluralsYAML(kinds []*schema.Kind) ([]byte, error) {
 	plurals := map[string][]string{}
 	for _, kind := range kinds {
-		plurals[kind.Group] = append(plurals[kind.Group], kind.Plural)
+		if !kind.Cluster {
+			plurals[kind.Group] = append(plurals[kind.Group], kind.Plural)
+		}
 	}
 	content, err := yaml.Marshal(plurals)
 	return append([]byte("# "+notice+"\n"), content...), err
@@ -55,6 +59,11 @@ func pluralsYAML(kinds []*schema.Kind) ([]byte, error) {
 
 func (f files) addKind(kind *schema.Kind) error {
 	var err error
+	if kind.Cluster {
+		// The CRD is the bundle's. The defaults are the chart's own, so that a resource does not store those of one version.
+		f[path.Join(kind.Dir, "values.schema.json")], err = valuesSchema(kind)
+		return err
+	}
 	if f["crds/"+kind.Plural+"."+kind.Group+".yaml"], err = crdYAML(kind); err != nil {
 		return err
 	}
@@ -67,11 +76,6 @@ func (f files) addKind(kind *schema.Kind) error {
 }
 
 func crdYAML(kind *schema.Kind) ([]byte, error) {
-	object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(kind.CRD())
-	if err != nil {
-		return nil, err
-	}
-	delete(object, "status")
-	content, err := yaml.Marshal(object)
+	content, err := kind.CRDYAML()
 	return append([]byte("# "+notice+"\n"), content...), err
 }

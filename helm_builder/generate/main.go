@@ -1,6 +1,6 @@
 // Command generate writes what derives from the kinds' CUE: the CRDs, each chart's values.yaml and values.schema.json,
-// and the API reference. Run it from the root of the repository. With --check it writes nothing, and fails if a
-// generated file is stale, missing or left over.
+// the API reference, and the table of fields in docs/from-yaook.md. Run it from the root of the repository. With
+// --check it writes nothing, and fails if a generated file is stale, missing or left over.
 package main
 
 import (

@@ -30,6 +30,8 @@ func reference(kinds []*schema.Kind) []byte {
 		count := "any number"
 		if kind.Singleton {
 			count = "one"
+		} else if kind.Cluster {
+			count = "one in the cluster"
 		}
 		p.printf("| %s | `%s` | %d | %s |\n", link(kind.Name), kind.GVK().GroupVersion(), kind.MaxNameLength, count)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/pipeline"
+	"github.com/windlass-operator/windlass/internal/version"
 )
 
 // The exit codes.
@@ -64,10 +65,12 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "windlass",
 		Short:         "Install, upgrade and heal OpenStack on Kubernetes",
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRun(), newValidate(), newRender(), newPostRender(), newPlan())
+	root.AddCommand(newRun(), newInstaller(), newValidate(), newRender(), newPostRender(), newPlan())
+	root.AddCommand(newImages(), newVersion())
 	root.AddCommand(clusterCommands()...)
 	return root
 }

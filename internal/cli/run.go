@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"log/slog"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -15,13 +18,14 @@ import (
 	"github.com/windlass-operator/windlass/hooks/members"
 	"github.com/windlass-operator/windlass/internal/controller/amqpuser"
 	"github.com/windlass-operator/windlass/internal/controller/identity"
+	"github.com/windlass-operator/windlass/internal/controller/installer"
 	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
 	"github.com/windlass-operator/windlass/internal/operator"
+	"github.com/windlass-operator/windlass/internal/version"
 )
 
 func newRun() *cobra.Command {
 	options := operator.Options{DialMySQL: mysqluser.DialMariaDB, DialAMQP: amqpuser.DialRabbitMQ, Probe: members.ProbeHTTPS}
-	rules, overrides := clientcmd.NewDefaultClientConfigLoadingRules(), &clientcmd.ConfigOverrides{}
 	command := &cobra.Command{
 		Use:     "run",
 		Short:   "Run the operator",
@@ -29,47 +33,94 @@ func newRun() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	flags := command.Flags()
-	shape := addPipelineFlags(flags)
+	shape, process := addPipelineFlags(flags), addProcessFlags(flags, &options)
 	flags.DurationVar(&shape.options.Settle, "settle-time", shape.options.Settle,
 		"time that pods get to see new keys and certificates; keep it above twice the kubelets' sync frequency")
 	flags.DurationVar(&options.KeystonePeriod, "keystone-period", identity.DefaultPeriod, "time between two checks of each user and catalog entry in Keystone")
-	flags.StringVar(&rules.ExplicitPath, "kubeconfig", "", "kubeconfig file")
-	flags.StringVar(&overrides.CurrentContext, "context", "", "context in the kubeconfig")
 	flags.StringSliceVar(&options.Kinds, "kinds", nil, "kinds to reconcile (default all)")
+	flags.StringSliceVar(&options.ExceptKinds, "except-kinds", nil, "kinds to leave to another process")
 	flags.StringSliceVar(&options.Namespaces, "namespaces", nil, "namespaces to reconcile (default all)")
 	flags.BoolVar(&options.SkipCRDs, "skip-crds", false, "expect the CRDs to be there, and do not apply them")
-	flags.StringVar(&options.MetricsAddress, "metrics-address", "0", "address for Prometheus metrics, or 0 for none")
-	flags.StringVar(&options.HealthAddress, "health-address", "0", "address for /healthz and /readyz, or 0 for none")
 	flags.StringVar(&options.Webhook.Address, "webhook-address", "0", "address for the admission webhook, or 0 for none")
 	flags.StringVar(&options.Webhook.Name, "webhook-name", "windlass", "ValidatingWebhookConfiguration that leads to the webhook")
-	elect := flags.Bool("leader-elect", true, "work only while holding the lease in $POD_NAMESPACE, or else in windlass-system")
-	levelName := flags.String("log-level", "info", "debug, info, warn or error")
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		var level slog.Level
-		if err := level.UnmarshalText([]byte(*levelName)); err != nil {
-			return usageErrorf("--log-level: %w", err)
-		}
 		if options.KeystonePeriod < time.Second {
 			return usageErrorf("--keystone-period: give at least 1s")
 		}
-		// Below debug, client-go would log the bodies of requests, Secrets among them.
-		logger := logr.FromSlogHandler(slog.NewJSONHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: max(level, slog.LevelDebug)}))
-		log.SetLogger(logger)
-		klog.SetLogger(logger)
-		options.Webhook.Namespace = cmp.Or(os.Getenv("POD_NAMESPACE"), "windlass-system")
-		if *elect {
-			options.LeaseNamespace = options.Webhook.Namespace
+		config, err := process.start(command)
+		if err != nil {
+			return err
 		}
 		p, err := shape.pipeline()
 		if err != nil {
 			return err
 		}
-		config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides).ClientConfig()
-		if err != nil {
-			return err
-		}
+		options.Webhook.Namespace = ownNamespace()
 		return operator.Run(command.Context(), config, p, options)
 	}
 	return command
+}
+
+func newInstaller() *cobra.Command {
+	var options operator.Options
+	build := installer.Build{Version: version.String()}
+	command := &cobra.Command{
+		Use:     "installer",
+		Short:   "Run the controller of the OpenStack resource, which installs the operator",
+		Example: "  windlass installer --image registry.example/openstack/windlass:0.1.0",
+		Args:    cobra.NoArgs,
+	}
+	process := addProcessFlags(command.Flags(), &options)
+	command.Flags().StringVar(&build.Image, "image", "", "image of this program, which the operator's pods run")
+
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if !strings.Contains(build.Image, "/") {
+			return usageErrorf("--image: give this program's image, with its registry")
+		}
+		config, err := process.start(command)
+		if err != nil {
+			return err
+		}
+		return operator.RunInstaller(command.Context(), config, build, ownNamespace(), options)
+	}
+	return command
+}
+
+func ownNamespace() string { return cmp.Or(os.Getenv("POD_NAMESPACE"), "windlass-system") }
+
+// processFlags are those of a command that runs controllers.
+type processFlags struct {
+	options   *operator.Options
+	rules     *clientcmd.ClientConfigLoadingRules
+	overrides clientcmd.ConfigOverrides
+	elect     bool
+	level     string
+}
+
+func addProcessFlags(flags *pflag.FlagSet, options *operator.Options) *processFlags {
+	f := &processFlags{options: options, rules: clientcmd.NewDefaultClientConfigLoadingRules()}
+	flags.StringVar(&f.rules.ExplicitPath, "kubeconfig", "", "kubeconfig file")
+	flags.StringVar(&f.overrides.CurrentContext, "context", "", "context in the kubeconfig")
+	flags.StringVar(&options.MetricsAddress, "metrics-address", "0", "address for Prometheus metrics, or 0 for none")
+	flags.StringVar(&options.HealthAddress, "health-address", "0", "address for /healthz and /readyz, or 0 for none")
+	flags.BoolVar(&f.elect, "leader-elect", true, "work only while no other process has one of these kinds, by the lease in $POD_NAMESPACE, or else in windlass-system")
+	flags.StringVar(&f.level, "log-level", "info", "debug, info, warn or error")
+	return f
+}
+
+// start sets up the log and the lease, and finds the cluster.
+func (f *processFlags) start(command *cobra.Command) (*rest.Config, error) {
+	var level slog.Level
+	if err := level.UnmarshalText([]byte(f.level)); err != nil {
+		return nil, usageErrorf("--log-level: %w", err)
+	}
+	// Below debug, client-go would log the bodies of requests, Secrets among them.
+	logger := logr.FromSlogHandler(slog.NewJSONHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: max(level, slog.LevelDebug)}))
+	log.SetLogger(logger)
+	klog.SetLogger(logger)
+	if f.elect {
+		f.options.LeaseNamespace = ownNamespace()
+	}
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(f.rules, &f.overrides).ClientConfig()
 }

@@ -94,6 +94,9 @@ func Add(mgr manager.Manager, shared Shared, kind *catalog.Kind, logic Logic) er
 // no event will tell of it.
 func (r *reconciler) start(ctx context.Context, q queue) error {
 	r.queue = q
+	if r.kind.Cluster {
+		return nil
+	}
 	namespaces := r.Namespaces
 	if len(namespaces) == 0 {
 		namespaces = []string{metav1.NamespaceAll}

@@ -27,8 +27,9 @@ const (
 	digestAnnotation = "windlass.dev/hash"
 )
 
-// ensureCRDs checks all CRDs before it applies any, so that a cluster which is another operator's stays untouched.
-func ensureCRDs(ctx context.Context, restConfig *rest.Config, kinds []*catalog.Kind, apply bool) error {
+// ensureCRDs checks all CRDs before it applies any, so that a cluster which is another operator's stays untouched. It
+// creates any that is missing, and updates only those of its own kinds: the others are their processes' to update.
+func ensureCRDs(ctx context.Context, restConfig *rest.Config, kinds, own []*catalog.Kind, apply bool) error {
 	clientset, err := apiextensionsclient.NewForConfig(restConfig)
 	if err != nil {
 		return err
@@ -46,7 +47,7 @@ func ensureCRDs(ctx context.Context, restConfig *rest.Config, kinds []*catalog.K
 		case live.Labels[managedByLabel] != name:
 			return fmt.Errorf("CRD %s belongs to another operator (written by: %s), and windlass has changed nothing; "+
 				"two operators cannot share these kinds, and deleting a CRD deletes its resources", live.Name, writers(live))
-		case !apply || live.Annotations[digestAnnotation] == wanted.Annotations[digestAnnotation]:
+		case !apply || !slices.Contains(own, kind) || live.Annotations[digestAnnotation] == wanted.Annotations[digestAnnotation]:
 			continue
 		}
 		outdated = append(outdated, wanted)

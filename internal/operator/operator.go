@@ -11,15 +11,8 @@ import (
 	"helm.sh/helm/v3/pkg/kube"
 	corev1 "k8s.io/api/core/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
-	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
-	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/config"
-	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/windlass-operator/windlass/hooks/members"
 	"github.com/windlass-operator/windlass/internal/catalog"
@@ -35,8 +28,6 @@ import (
 	"github.com/windlass-operator/windlass/internal/pipeline"
 	"github.com/windlass-operator/windlass/internal/rabbitmq"
 	"github.com/windlass-operator/windlass/internal/release"
-	"github.com/windlass-operator/windlass/internal/status"
-	"github.com/windlass-operator/windlass/internal/watch"
 	"github.com/windlass-operator/windlass/internal/webhook"
 )
 
@@ -51,7 +42,9 @@ func init() { kube.ManagedFieldsManager = name }
 type Options struct {
 	// Kinds and Namespaces narrow the operator. Empty means all.
 	Kinds, Namespaces []string
-	SkipCRDs          bool
+	// ExceptKinds are left to other processes, though this one's webhook still judges them.
+	ExceptKinds []string
+	SkipCRDs    bool
 	// LeaseNamespace turns leader election on.
 	LeaseNamespace string
 	// MetricsAddress and HealthAddress are "0" for none.
@@ -73,39 +66,49 @@ type Options struct {
 
 // Run runs the operator until ctx ends.
 func Run(ctx context.Context, restConfig *rest.Config, p *pipeline.Pipeline, options Options) error {
-	kinds, err := selectKinds(p.Catalog, options.Kinds)
+	judged, kinds, err := selectKinds(p.Catalog, options)
 	if err != nil {
 		return err
 	}
-	restConfig = rest.CopyConfig(restConfig)
-	// The API server's own priority and fairness does the limiting.
-	restConfig.QPS, restConfig.UserAgent = -1, name
+	restConfig = unlimited(restConfig)
 	// Before the manager exists, so nothing answers the readiness probe until this has worked.
-	if err := ensureCRDs(ctx, restConfig, p.Catalog.Kinds, !options.SkipCRDs); err != nil {
+	if err := ensureCRDs(ctx, restConfig, p.Catalog.Kinds, kinds, !options.SkipCRDs); err != nil {
 		return err
 	}
-	mgr, err := newManager(restConfig, options)
+	mgr, err := newManager(restConfig, kinds, options)
 	if err != nil {
 		return err
 	}
 	if err := addControllers(ctx, mgr, p, kinds, options); err != nil {
 		return err
 	}
-	if err := webhook.Add(mgr, p, kinds, options.Namespaces, options.Webhook); err != nil {
+	if err := webhook.Add(mgr, p, judged, options.Namespaces, options.Webhook); err != nil {
 		return err
 	}
 	return mgr.Start(ctx)
 }
 
-func selectKinds(c *catalog.Catalog, names []string) ([]*catalog.Kind, error) {
-	if len(names) == 0 {
-		return c.Kinds, nil
+// selectKinds returns the kinds that the options name, and those of them that this process reconciles.
+func selectKinds(c *catalog.Catalog, options Options) (named, own []*catalog.Kind, err error) {
+	if named, err = kindsNamed(c, options.Kinds); err != nil {
+		return nil, nil, fmt.Errorf("--kinds: %w", err)
 	}
-	var kinds []*catalog.Kind
+	except, err := kindsNamed(c, options.ExceptKinds)
+	if err != nil {
+		return nil, nil, fmt.Errorf("--except-kinds: %w", err)
+	}
+	if len(named) == 0 {
+		named = c.Kinds
+	}
+	own = slices.DeleteFunc(slices.Clone(named), func(kind *catalog.Kind) bool { return slices.Contains(except, kind) })
+	return named, own, nil
+}
+
+func kindsNamed(c *catalog.Catalog, names []string) (kinds []*catalog.Kind, err error) {
 	for _, name := range names {
 		kind, err := c.Named(name)
 		if err != nil {
-			return nil, fmt.Errorf("--kinds: %w", err)
+			return nil, err
 		}
 		if !slices.Contains(kinds, kind) {
 			kinds = append(kinds, kind)
@@ -114,51 +117,14 @@ func selectKinds(c *catalog.Catalog, names []string) ([]*catalog.Kind, error) {
 	return kinds, nil
 }
 
-func newManager(restConfig *rest.Config, options Options) (manager.Manager, error) {
-	cached := cache.Options{DefaultTransform: cache.TransformStripManagedFields()}
-	if len(options.Namespaces) > 0 {
-		cached.DefaultNamespaces = map[string]cache.Config{}
-		for _, namespace := range options.Namespaces {
-			cached.DefaultNamespaces[namespace] = cache.Config{}
-		}
-	}
-	mgr, err := manager.New(restConfig, manager.Options{
-		Cache:                         cached,
-		LeaderElection:                options.LeaseNamespace != "",
-		LeaderElectionID:              name,
-		LeaderElectionNamespace:       options.LeaseNamespace,
-		LeaderElectionReleaseOnCancel: true,
-		Metrics:                       metricsserver.Options{BindAddress: options.MetricsAddress},
-		HealthProbeBindAddress:        options.HealthAddress,
-		// Run may be called again in one process.
-		Controller: config.Controller{SkipNameValidation: ptr.To(true)},
-	})
-	if err != nil {
-		return nil, err
-	}
-	if err := mgr.AddHealthzCheck("alive", healthz.Ping); err != nil {
-		return nil, err
-	}
-	return mgr, mgr.AddReadyzCheck("started", healthz.Ping)
-}
-
 func addControllers(ctx context.Context, mgr manager.Manager, p *pipeline.Pipeline, kinds []*catalog.Kind, options Options) error {
-	direct, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Mapper: mgr.GetRESTMapper()})
+	shared, err := newShared(ctx, mgr, options.Namespaces)
 	if err != nil {
 		return err
 	}
-	metadataClient, err := metadata.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	helm, err := release.NewHelm(mgr.GetConfig(), shared.Client)
 	if err != nil {
 		return err
-	}
-	helm, err := release.NewHelm(mgr.GetConfig(), direct)
-	if err != nil {
-		return err
-	}
-	shared := controller.Shared{
-		Client: direct, Namespaces: options.Namespaces,
-		Status: status.Writer{Client: direct, Events: mgr.GetEventRecorder(name)},
-		Hub:    watch.NewHub(ctx, metadataClient, mgr.GetRESTMapper(), len(options.Namespaces) == 0),
 	}
 	keystones := &identity.Keystones{
 		Sessions: openstack.Sessions{Dial: options.DialKeystone}, ClusterDomain: p.ClusterDomain(),

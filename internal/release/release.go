@@ -118,6 +118,12 @@ type Failure struct {
 	RetryAt time.Time
 }
 
+// Outcome tells of the failure in a status.
+func (f *Failure) Outcome() outcome.Outcome {
+	return outcome.Blocked(outcome.ApplyFailed, "the cluster refused the change, which is tried again at %s: %s",
+		f.RetryAt.UTC().Format(time.RFC3339), f.Message)
+}
+
 // Failure returns how the last tries of this very manifest went wrong, or nil. Each try costs a revision.
 func (r *Release) Failure(values map[string]any, manifest object.Set) *Failure {
 	text, err := r.format(manifest)

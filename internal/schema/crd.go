@@ -7,6 +7,8 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/yaml"
 )
 
 type props = apiextensionsv1.JSONSchemaProps
@@ -41,7 +43,20 @@ func (k *Kind) CRD() *apiextensionsv1.CustomResourceDefinition {
 			}},
 		},
 	}
+	if k.Cluster {
+		crd.Spec.Scope, crd.Spec.Names.Categories = apiextensionsv1.ClusterScoped, nil
+	}
 	return crd.DeepCopy()
+}
+
+// CRDYAML returns the CRD as a manifest, with no status.
+func (k *Kind) CRDYAML() ([]byte, error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(k.CRD())
+	if err != nil {
+		return nil, err
+	}
+	delete(fields, "status")
+	return yaml.Marshal(fields)
 }
 
 func (k *Kind) resourceProps() *props {
@@ -74,6 +89,8 @@ func (k *Kind) columns() []apiextensionsv1.CustomResourceColumnDefinition {
 		for _, count := range []string{"Passed", "Failed", "Skipped"} {
 			columns = append(columns, column{Name: count, Type: "integer", JSONPath: ".status.report." + strings.ToLower(count)})
 		}
+	} else if k.Cluster {
+		columns = append(columns, column{Name: "Installed", Type: "string", JSONPath: ".status.installedRelease"})
 	} else if _, ok := k.Spec.Field("targetRelease"); ok {
 		columns = append(columns,
 			column{Name: "Installed", Type: "string", JSONPath: ".status.installedRelease"},

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	_ "time/tzdata" // The operator's image has no zone files.
 
 	"github.com/robfig/cron/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -25,6 +26,8 @@ var formats = map[string]format{
 	"ip":           formatOf(String, checkIP),
 	"cidrs":        formatOf(String, checkCIDRs),
 	"cron":         formatOf(String, checkCron),
+	"duration":     formatOf(String, checkDuration),
+	"timeZone":     formatOf(String, checkTimeZone),
 	"pem":          formatOf(String, checkPEM),
 	"relativePath": formatOf(String, checkRelativePath),
 	"quantity":     {[]Type{IntOrString, String}, checkQuantity},
@@ -99,6 +102,21 @@ func checkCron(path finding.Path, text string) finding.List {
 	// A fixed start in a leap year keeps the answer the same on every day.
 	if schedule.Next(time.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
 		return refuse(path, show(text)+" never fires", "Give a day that the month has.")
+	}
+	return nil
+}
+
+func checkDuration(path finding.Path, text string) finding.List {
+	if duration, err := time.ParseDuration(text); err != nil || duration < time.Second {
+		return refuse(path, show(text)+" is not a duration of a second or more", "Give hours, minutes or seconds, as in 1h30m.")
+	}
+	return nil
+}
+
+func checkTimeZone(path finding.Path, name string) finding.List {
+	// Go takes these two for UTC and for the machine's own zone.
+	if _, err := time.LoadLocation(name); err != nil || name == "" || name == "Local" {
+		return refuse(path, show(name)+" is not a time zone", "Give its IANA name, such as Europe/Berlin or UTC.")
 	}
 	return nil
 }

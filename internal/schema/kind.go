@@ -18,6 +18,9 @@
 //	@oneOf(a, b)     exactly one of these fields is set
 //	@uniqueBy(a, b)  no two items of the list share the value of either field
 //	@unused(reason)  accepted, with a warning that it has no effect
+//	@yaook()         on #Spec: Yaook has the kind, and so each field that has neither of the next two
+//	@unconfirmed()   Yaook is thought to have it, with no evidence
+//	@new()           Yaook is not known to have it; a #Spec with none of the three has not been compared
 //
 // Checks that span fields go into rules.cue beside the spec: given spec, it yields findings.
 package schema
@@ -38,6 +41,8 @@ type Kind struct {
 	Group, Name, Plural string
 	// Singleton says that a namespace holds at most one.
 	Singleton bool
+	// Cluster says that a resource has no namespace. Only the operator's own chart has such a kind.
+	Cluster bool
 	// Task says that a resource reports on tests in its status, and that nothing of it outlives it.
 	Task bool
 	// MaxNameLength leaves room for the suffixes in the names of the resource's objects.

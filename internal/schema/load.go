@@ -111,6 +111,7 @@ func (k *Kind) readHeader(header *ast.Field) error {
 	k.Group, _ = literals["group"].(string)
 	k.Name, _ = literals["name"].(string)
 	k.Singleton, _ = literals["singleton"].(bool)
+	k.Cluster, _ = literals["cluster"].(bool)
 	k.Task, _ = literals["task"].(bool)
 	length, _ := literals["maxNameLength"].(int64)
 	if k.Group == "" || k.Name == "" || length <= 0 {

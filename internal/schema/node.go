@@ -21,6 +21,16 @@ const (
 	Object      Type = "object"
 )
 
+// Origin says whether Yaook has a kind or a field. It changes nothing but the documentation.
+type Origin string
+
+// The origins, each written as an attribute of its name.
+const (
+	Yaook       Origin = "yaook"
+	Unconfirmed Origin = "unconfirmed"
+	New         Origin = "new"
+)
+
 // Node describes one value. Nodes share their children, so none may be changed.
 type Node struct {
 	Type Type
@@ -46,6 +56,7 @@ type Node struct {
 	// The attributes, which the package comment explains.
 	Hint, Unused             string
 	Formats, OneOf, UniqueBy []string
+	Origin                   Origin
 }
 
 // Field is a named member of an Object.

@@ -125,6 +125,8 @@ func (n *Node) addAttribute(attribute *ast.Attribute) error {
 		n.Hint = body
 	case name == "unused":
 		n.Unused = body
+	case body == "" && slices.Contains([]Origin{Yaook, Unconfirmed, New}, Origin(name)):
+		n.Origin = Origin(name)
 	case name == "format" && slices.Contains(formats[body].types, n.Type):
 		n.Formats = slices.Concat(n.Formats, words)
 	case name == "oneOf" && n.hasFields(words):

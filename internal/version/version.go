@@ -2,11 +2,12 @@
 package version
 
 import (
+	"cmp"
 	"runtime/debug"
 	"strings"
 )
 
-// stamp is set by the linker, from make's VERSION.
+// stamp is set by the linker, for a package.
 var stamp string
 
 // String returns the version without a leading "v": the one that was linked in, else the module's as Go has recorded
@@ -15,6 +16,9 @@ func String() string {
 	info, _ := debug.ReadBuildInfo()
 	return choose(stamp, info)
 }
+
+// ImageTag returns the tag of the operator's image that goes with this build. A checkout's chart runs "dev".
+func ImageTag() string { return cmp.Or(stamp, "dev") }
 
 func choose(stamp string, info *debug.BuildInfo) string {
 	switch {

@@ -6,6 +6,7 @@ package watch
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -25,7 +26,7 @@ type Target struct {
 	Name string
 }
 
-// Subscriber is a resource.
+// Subscriber is a resource. One with no namespace has its objects in any.
 type Subscriber struct {
 	Namespace string
 	Parent    object.Parent
@@ -145,8 +146,10 @@ func (h *Hub) wake(r *running, only *Subscriber) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	if only != nil {
-		if wake := r.subscribers[*only]; wake != nil {
-			wake()
+		for _, who := range slices.Compact([]Subscriber{*only, {Parent: only.Parent}}) {
+			if wake := r.subscribers[who]; wake != nil {
+				wake()
+			}
 		}
 		return
 	}

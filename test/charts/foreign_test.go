@@ -19,7 +19,9 @@ import (
 	"github.com/windlass-operator/windlass/internal/testkit"
 )
 
-// optionalGroups are those whose CRDs ci/tools gets.
+// ci/tools gets the CRDs of certManager and of optionalGroups.
+const certManager = "cert-manager.io"
+
 var optionalGroups = []string{"gateway.networking.k8s.io", "monitoring.coreos.com", "traefik.io"}
 
 // foreignSchema judges an object as the API server would with its real CRD.

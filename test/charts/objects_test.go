@@ -62,7 +62,9 @@ func (s subject) checkTypes(objects object.Set) {
 		} else if slices.Contains(optionalGroups, key.Group) {
 			testkit.Equal(s, "faults of "+key.String(), foreignFaults(s.T, o), nil)
 			testkit.Equal(s, key.String()+" is optional", object.Annotation(o, optional.Annotation) != "", true)
-		} else if key.Group != "cert-manager.io" {
+		} else if key.Group == certManager {
+			testkit.Equal(s, "faults of "+key.String(), foreignFaults(s.T, o), nil)
+		} else {
 			decodeStrictly(s.T, o)
 		}
 	}

@@ -42,3 +42,19 @@ func TestOutdatedCRDIsApplied(t *testing.T) {
 		t.Errorf("the categories are %s", categories)
 	}
 }
+
+func TestAProcessLeavesTheCRDsOfOtherKinds(t *testing.T) {
+	site := cluster.NewIdleSite(t)
+	const other = "customresourcedefinition/mysqlusers.infra.yaook.cloud"
+	for _, crd := range []string{memcachedCRD, other} {
+		site.Patch(crd, `metadata: {annotations: {windlass.dev/hash: outdated}}`)
+	}
+	site.Options.SkipCRDs, site.Options.Kinds, site.Options.ExceptKinds = false, []string{"MemcachedService", "MySQLUser"}, []string{"mysqlusers"}
+	site.StartOperator()
+	site.Apply(`{apiVersion: infra.yaook.cloud/v1, kind: MemcachedService, metadata: {name: a}, spec: {}}`)
+	site.WaitReady("memcachedservice/a")
+	hash := func(crd string) string { return site.Field(crd, "metadata", "annotations", "windlass.dev/hash") }
+	if hash(memcachedCRD) == "outdated" || hash(other) != "outdated" {
+		t.Errorf("the hashes are %s for its own kind and %s for the other", hash(memcachedCRD), hash(other))
+	}
+}

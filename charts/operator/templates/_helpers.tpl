@@ -9,8 +9,30 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
-{{- define "operator.subjects" -}}
-- kind: ServiceAccount
-  name: {{ .Release.Name }}
-  namespace: {{ .Release.Namespace }}
+{{/* A role, bound to the operator. Takes root, kind, name, rules, and for a Role its namespace. */}}
+{{- define "operator.role" -}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ .kind }}
+metadata: {{- include "operator.metadata" . | nindent 2 }}
+rules: {{- .rules | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ .kind }}Binding
+metadata: {{- include "operator.metadata" . | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ .kind }}
+  name: {{ .name }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ .root.Release.Name }}
+    namespace: {{ .root.Release.Namespace | quote }}
+{{- end }}
+
+{{- define "operator.metadata" -}}
+name: {{ .name }}
+{{- with .namespace }}
+namespace: {{ quote . }}
+{{- end }}
+labels: {{- include "operator.labels" .root | nindent 2 }}
 {{- end }}

@@ -1,11 +1,28 @@
 {{- if .Values.webhook.enabled }}
 {{- $service := printf "%s-webhook" .Release.Name }}
+{{- $issuer := .Values.webhook.issuerRef }}
+{{- if and .Values.webhook.selfSigned (not $issuer) }}
+{{- $issuer = dict "kind" "Issuer" "name" $service }}
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata: {{- include "operator.metadata" (dict "root" . "name" $service "namespace" .Release.Namespace) | nindent 2 }}
+spec:
+  selfSigned: {}
+---
+{{- end }}
+{{- /* Whoever reconciles a kind that is scaled to 0 may have another idea of what is valid. */}}
+{{- $handedOver := list }}
+{{- range $kind, $own := .Values.deployments }}
+{{- if eq (dig "replicas" 1 $own | int) 0 }}
+{{- $handedOver = append $handedOver (include "operator.plural" (dict "root" $ "name" $kind "at" (print "deployments." $kind))) }}
+{{- end }}
+{{- end }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: {{ .Release.Name }}
   labels: {{- include "operator.labels" . | nindent 4 }}
-  {{- if .Values.webhook.issuerRef }}
+  {{- if $issuer }}
   annotations:
     cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ $service }}-tls
   {{- end }}
@@ -23,11 +40,14 @@ webhooks:
         namespace: {{ .Release.Namespace }}
         path: /validate
     rules:
-      {{- range $group, $plurals := .Files.Get "kinds.yaml" | fromYaml }}
+      {{- range $group, $plurals := include "operator.kinds" . | fromYaml }}
+      {{- range $handedOver }}{{ $plurals = without $plurals . }}{{ end }}
+      {{- with $plurals }}
       - apiGroups: [{{ $group }}]
-        apiVersions: [v1]
-        resources: {{ toJson $plurals }}
+        apiVersions: ["*"]
+        resources: {{ toJson . }}
         operations: [CREATE, UPDATE]
+      {{- end }}
       {{- end }}
     # Nested resources are the operator's own writes.
     objectSelector:
@@ -51,7 +71,7 @@ spec:
     - name: webhook
       port: 443
       targetPort: webhook
-{{- with .Values.webhook.issuerRef }}
+{{- with $issuer }}
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

@@ -18,8 +18,8 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "AMQPUser", maxNameLengt
 		key: *"password" | common.#SecretKey
 	}
 	// Virtual host of the login. It is made if it is missing, and never deleted.
-	virtualHost: *"/" | common.#VirtualHost
+	virtualHost: *"/" | common.#VirtualHost @new()
 	// Topics whose queues TOPIC.* are deleted, with their messages, after 30 minutes with no consumer. For services that
 	// name a durable queue after each pod or process.
-	expiringQueues?: [...common.#AMQPName]
-}
+	expiringQueues?: [...common.#AMQPName] @new()
+} @yaook()

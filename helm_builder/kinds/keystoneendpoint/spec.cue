@@ -35,4 +35,4 @@ kind: common.#Kind & {group: "yaook.cloud", name: "KeystoneEndpoint", maxNameLen
 		// For administrators.
 		admin?: #URL
 	}
-}
+} @yaook()

@@ -8,4 +8,4 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "MySQLBackup", maxNameLe
 #Spec: {
 	// The MySQLService.
 	serviceRef!: common.#Reference
-}
+} @new()

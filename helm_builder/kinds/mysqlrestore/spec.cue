@@ -25,4 +25,4 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "MySQLRestore", maxNameL
 	identityRef?: common.#Reference
 	// Restore the data alone, and leave the services' keys and ledgers as they are.
 	dataOnly: *false | bool
-}
+} @new()

@@ -20,9 +20,9 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "MySQLUser", maxNameLeng
 		key: *"password" | common.#SecretKey
 	}
 	// Schema of the login, which is created if it is missing and never dropped. The service's own when left out.
-	database?: common.#SQLName
+	database?: common.#SQLName @new()
 	// Privileges on the schema.
 	databasePrivileges: *["ALL PRIVILEGES"] | [...#Privilege]
 	// Privileges on the whole server.
 	globalPrivileges: *[] | [...#Privilege]
-}
+} @yaook()

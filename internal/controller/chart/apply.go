@@ -3,7 +3,6 @@ package chart
 import (
 	"context"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -114,8 +113,7 @@ func (p *pass) saveLedger(ctx context.Context) error {
 func (p *pass) applyManifest(ctx context.Context) (outcome.Outcome, error) {
 	if failure := p.release.Failure(p.result.Values, p.plan.Manifest); failure != nil && p.Now.Before(failure.RetryAt) {
 		p.Alarm.Set(failure.RetryAt)
-		return outcome.Blocked(outcome.ApplyFailed, "the cluster refused the change, which is tried again at %s: %s",
-			failure.RetryAt.UTC().Format(time.RFC3339), failure.Message), nil
+		return failure.Outcome(), nil
 	}
 	applied, err := p.release.Apply(ctx, p.result.Values, p.plan.Manifest)
 	if applied && err == nil {

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+func TestOrigins(t *testing.T) {
+	const spec = `package moved
+
+kind: {group: "example.com", name: "Moved", maxNameLength: 9}
+
+#Key: {
+	key!: string
+}
+
+#Ref: {
+	name!: string
+	keys?: [...#Key] @unconfirmed()
+}
+
+#Hidden: {
+	never?: bool
+}
+
+#Base: {
+	replicas?: int
+}
+
+#Spec: {
+	#Base
+	front?: {
+		port?: int
+		mode?: string @new()
+		old?: bool @unused("a | b")
+	}
+	back?: {
+		port?: int
+	} @unconfirmed()
+	owners?: [string]: #Ref
+	hidden?: #Hidden @new()
+} @yaook()
+`
+	fsys := thingFS()
+	fsys["charts/moved/spec.cue"] = &fstest.MapFile{Data: []byte(spec)}
+	fsys[originsPage] = &fstest.MapFile{Data: []byte("# Guide\n" + originsMarker + "an old table\n")}
+	want := "# Guide\n" + originsMarker + strings.ReplaceAll(`
+| Kind | Fields that are | Under 'spec' |
+|---|---|---|
+| [Moved](api.md#moved) | accepted | '*' Base, 'front.port', 'owners.NAME' Ref |
+|  | accepted, unconfirmed | 'back.port' |
+|  | ignored | 'front.old' (a \| b) |
+|  | new | 'front.mode', 'hidden' |
+
+Not compared with Yaook: Thing.
+
+| Block | Fields that are | In the block |
+|---|---|---|
+| [Base](api.md#base) | accepted | 'replicas' |
+| [Key](api.md#key) | accepted | 'key' |
+| [Ref](api.md#ref) | accepted | 'name' |
+|  | accepted, unconfirmed | 'keys[]' Key |
+`, "'", "`")
+	if got := string(must(generate(fsys))[originsPage]); got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+
+	fsys[originsPage].Data = []byte("# Guide\n")
+	if _, err := generate(fsys); err == nil || !strings.Contains(err.Error(), "docs/from-yaook.md lacks the line") {
+		t.Errorf("without the marker: %v", err)
+	}
+}

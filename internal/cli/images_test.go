@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+func TestImages(t *testing.T) {
+	const digest = "other.example/mariadb@sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+	example := readExample(t)
+	for name, tc := range map[string]struct{ input, flags, want string }{
+		"nested resources": {example, "", "r/haproxy:3.0 r/keystone:2025.1 r/mariadb:11.8 r/memcached:1.6 r/mysqld-exporter:0.17 r/windlass-pod:1"},
+		"replacements, and none that is not used": {
+			strings.NewReplacer(`"2025.1"`, `"2026.2"`, "    memory: 64", "    image: own/cache:1").Replace(example) +
+				`  images: {"mariadb:11.8": ` + digest + `, "keystone:2025.1": unused/keystone:1}`, "",
+			digest + " own/cache:1 r/haproxy:3.0 r/keystone:2026.2 r/mysqld-exporter:0.17 r/windlass-pod:1",
+		},
+		"a paused resource": {flow("MemcachedService", "name: a, annotations: {state.yaook.cloud/pause: x}", ""), "", "r/memcached:1.6 r/windlass-pod:1"},
+		"the operator":      {flow("MemcachedService", "name: a", ""), "--operator", "r/memcached:1.6 r/windlass-pod:1 r/windlass:dev"},
+	} {
+		got := call(t, tc.input, strings.Fields("images -f - --image-registry r "+tc.flags)...)
+		testkit.Equal(t, name, got.stdout, strings.ReplaceAll(tc.want, " ", "\n")+"\n")
+		testkit.Equal(t, name+": exit code", got.code, 0)
+	}
+}
+
+func TestImagesGivesNoPartialList(t *testing.T) {
+	got := call(t, readExample(t)+"---\n"+flow("MemcachedService", "name: a", "memroy: 1"), "images", "-f", "-", "--operator")
+	if got.code != 1 || got.stdout != "" || !strings.Contains(got.stderr, "spec.memroy") {
+		t.Errorf("got %+v", got)
+	}
+	got = call(t, "{apiVersion: v1, kind: Pod, spec: {containers: [{image: not/ours}]}}", "images", "-f", "-")
+	if got != (ended{0, "", "No resource in the input makes a pod.\n"}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestImagesOfTheExamplesAreRenderedAndCanBeBuilt(t *testing.T) {
+	rendered := map[string]bool{}
+	for _, match := range regexp.MustCompile(`(?m)^[- ]+image: (\S+)$`).FindAllStringSubmatch(call(t, "", "render", "-f", "../../examples").stdout, -1) {
+		rendered[match[1]] = true
+	}
+	got := call(t, "", "images", "-f", "../../examples")
+	if got.code != 0 {
+		t.Fatal(got.stderr)
+	}
+	testkit.Equal(t, "images", strings.Fields(got.stdout), slices.Sorted(maps.Keys(rendered)))
+	catalog, err := os.ReadFile("../../images/catalog")
+	testkit.Must(t, err)
+	for image := range rendered {
+		if !strings.Contains(string(catalog), "\n"+strings.TrimPrefix(image, "localhost/windlass/")+" ") {
+			t.Errorf("images/catalog lacks %s", image)
+		}
+	}
+}
+
+func TestVersion(t *testing.T) {
+	for _, arg := range []string{"version", "--version"} {
+		if got := call(t, "", arg); got != (ended{0, "windlass version dev\n", ""}) {
+			t.Errorf("%s: got %+v", arg, got)
+		}
+	}
+}

@@ -1,0 +1,170 @@
+// Package installer reconciles the OpenStack resource: it installs the operator's own chart, with the spec as its values.
+//
+// The operator applies the CRDs of the services when it starts, and they have no owner. So deleting the resource removes
+// the operator and nothing that the operator has made.
+package installer
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/windlass-operator/windlass/hooks/waves"
+	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/controller"
+	"github.com/windlass-operator/windlass/internal/finding"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/release"
+	"github.com/windlass-operator/windlass/internal/rollout"
+)
+
+const repairRetry = 10 * time.Second
+
+// Build is the operator that gets installed: the installer's own.
+type Build struct {
+	Version, Image string
+}
+
+// Logic is the controller.Logic of the OpenStack resource.
+type Logic struct {
+	Kind  *catalog.Kind
+	Helm  *release.Helm
+	Build Build
+	// Namespace gets the operator and its Helm release.
+	Namespace string
+}
+
+// pass has what the steps hand to each other, in the order in which they fill it in.
+type pass struct {
+	Logic
+	*controller.Pass
+
+	// placed is the resource with the operator's namespace, which is where Helm looks for a release's.
+	placed  *object.Object
+	release *release.Release
+	health  map[object.Key]waves.Health
+	window  *window
+	values  map[string]any
+	desired object.Set
+	held    outcome.Outcome
+}
+
+func (l Logic) newPass(frame *controller.Pass) *pass {
+	p := &pass{Logic: l, Pass: frame, placed: frame.Resource.DeepCopy()}
+	p.placed.SetNamespace(l.Namespace)
+	p.Store.Namespace = l.Namespace
+	return p
+}
+
+// Converge implements controller.Logic.
+func (l Logic) Converge(ctx context.Context, frame *controller.Pass) (outcome.Outcome, error) {
+	p := l.newPass(frame)
+	return controller.Run(ctx,
+		p.claimCluster,
+		controller.Always(p.openRelease),
+		controller.Always(p.repairAndObserve),
+		p.render,
+		controller.Always(p.holdOutsideWindow),
+		p.apply,
+	)
+}
+
+// Finalize implements controller.Logic.
+func (l Logic) Finalize(ctx context.Context, frame *controller.Pass) (outcome.Outcome, error) {
+	p := l.newPass(frame)
+	if !installs(p.Resource) {
+		return outcome.Done(), nil
+	}
+	return controller.Run(ctx,
+		controller.Always(p.openRelease),
+		controller.Always(func(ctx context.Context) error { return p.release.Uninstall(ctx) }),
+	)
+}
+
+func installs(resource metav1.Object) bool {
+	return slices.Contains(resource.GetFinalizers(), release.Finalizer)
+}
+
+// claimCluster refuses a second resource. The kind has one worker, so two cannot both find the cluster free.
+func (p *pass) claimCluster(ctx context.Context) (outcome.Outcome, error) {
+	if installs(p.Resource) {
+		return outcome.Done(), nil
+	}
+	all := &metav1.PartialObjectMetadataList{}
+	all.SetGroupVersionKind(p.Kind.GVK().GroupVersion().WithKind(p.Kind.Name + "List"))
+	if err := p.Client.List(ctx, all); err != nil {
+		return outcome.Done(), err
+	}
+	for _, other := range all.Items {
+		if !installs(&other) {
+			continue
+		}
+		// Reading it by name brings another pass when it goes.
+		other.SetGroupVersionKind(p.Kind.GVK())
+		if found, err := p.Store.Get(ctx, other.Name, &other); found || err != nil {
+			return p.Judge(finding.List{finding.Errorf(finding.Dotted("metadata.name"),
+				"the cluster already has the %s %s, and can hold only one", p.Kind.Name, other.Name).Fix("Delete one of the two.")}), err
+		}
+	}
+	return outcome.Done(), nil
+}
+
+func (p *pass) openRelease(ctx context.Context) (err error) {
+	if p.release, err = p.Helm.Open(ctx, p.Kind, p.placed); err != nil {
+		return err
+	}
+	return p.release.Recover()
+}
+
+// repairAndObserve comes before the spec is looked at, so it also works while that is invalid or an update waits.
+func (p *pass) repairAndObserve(ctx context.Context) error {
+	repaired, unrepaired := p.release.Repair(ctx)
+	for _, key := range repaired {
+		p.Did(ctx, "DriftRepaired", "%s was deleted or edited, and has been put back", key)
+	}
+	p.WatchOwn(corev1.SchemeGroupVersion.WithKind("Pod"))
+	inspector, err := rollout.NewInspector(ctx, p.Store, p.Parent())
+	if err != nil {
+		return err
+	}
+	p.health, p.Report.Available = map[object.Key]waves.Health{}, false
+	for key, o := range p.release.Applied {
+		p.WatchOwn(o.GroupVersionKind())
+		var health waves.Health
+		switch live := p.release.Live[key]; {
+		case unrepaired[key] != nil:
+			p.Alarm.Set(p.Now.Add(repairRetry))
+			health.Outcome = outcome.Blocked(outcome.ApplyFailed, "%s cannot be put back: %v", key, unrepaired[key])
+		case object.IsWorkload(live):
+			if health.Outcome, err = inspector.Workload(ctx, live); err != nil {
+				return err
+			}
+			p.Report.Available = p.Report.Available || rollout.ProgressOf(live).Available > 0
+		}
+		p.health[key] = health
+	}
+	return nil
+}
+
+func (p *pass) apply(ctx context.Context) (outcome.Outcome, error) {
+	plan, err := waves.Next(p.waves())
+	if err != nil {
+		return outcome.Done(), err
+	}
+	if failure := p.release.Failure(p.values, plan.Manifest); failure != nil && p.Now.Before(failure.RetryAt) {
+		p.Alarm.Set(failure.RetryAt)
+		return failure.Outcome(), nil
+	}
+	applied, err := p.release.Apply(ctx, p.values, plan.Manifest)
+	if applied {
+		p.Alarm.Set(p.Now)
+	}
+	if plan.Complete {
+		p.Report.Installed = versionOf(p.values)
+	}
+	return plan.Outcome.Worse(p.held), err
+}

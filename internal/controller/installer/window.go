@@ -1,0 +1,101 @@
+package installer
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/robfig/cron/v3"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/outcome"
+)
+
+// window is the time in which the operator's pods may be replaced.
+type window struct {
+	opens    cron.Schedule
+	duration time.Duration
+	zone     *time.Location
+}
+
+type windowSpec struct {
+	Schedule string `json:"schedule"`
+	Duration string `json:"duration"`
+	TimeZone string `json:"timeZone"`
+}
+
+func (s windowSpec) parse() (*window, error) {
+	w := &window{}
+	var err error
+	if w.zone, err = time.LoadLocation(s.TimeZone); err != nil {
+		return nil, err
+	}
+	if w.duration, err = time.ParseDuration(s.Duration); err != nil {
+		return nil, err
+	}
+	w.opens, err = cron.ParseStandard("CRON_TZ=" + w.zone.String() + " " + s.Schedule)
+	return w, err
+}
+
+// next returns the start of the window that is open now, or else of the next one.
+func (w *window) next(now time.Time) time.Time { return w.opens.Next(now.Add(-w.duration)).In(w.zone) }
+
+// holdOutsideWindow keeps the whole release as it is, as the running pods need the rights that they have. Only the
+// number of replicas passes.
+func (p *pass) holdOutsideWindow(context.Context) error {
+	if p.window == nil || p.release.Values == nil {
+		return nil
+	}
+	opens, changes := p.window.next(p.Now), podChanges(p.release.Applied, p.desired)
+	if !opens.After(p.Now) || len(changes) == 0 {
+		return nil
+	}
+	pending := strings.Join(changes, ", ")
+	if from, to := versionOf(p.release.Values), versionOf(p.values); from != to {
+		pending = fmt.Sprintf("version %s replaces %s: %s", to, from, pending)
+	}
+	p.held = outcome.Waiting("an update waits until the maintenance window opens at %s (%s)", opens.Format(time.RFC3339), pending)
+	p.Alarm.Set(opens)
+	p.desired, p.values = withReplicasOf(p.desired, p.release.Applied), p.release.Values
+	return nil
+}
+
+// podChanges says how the desired release would start, replace or end the operator's processes.
+func podChanges(applied, desired object.Set) (changes []string) {
+	for _, o := range desired.Sorted() {
+		switch running := applied[object.KeyOf(o)]; {
+		case !object.IsWorkload(o):
+		case running == nil:
+			changes = append(changes, object.KeyOf(o).String()+" is added")
+		case !reflect.DeepEqual(podTemplate(running), podTemplate(o)):
+			changes = append(changes, object.KeyOf(o).String()+" restarts")
+		}
+	}
+	for _, o := range applied.Sorted() {
+		if object.IsWorkload(o) && desired[object.KeyOf(o)] == nil {
+			changes = append(changes, object.KeyOf(o).String()+" is removed")
+		}
+	}
+	return changes
+}
+
+func podTemplate(workload *object.Object) any {
+	template, _, _ := unstructured.NestedFieldNoCopy(workload.Object, "spec", "template")
+	return template
+}
+
+func withReplicasOf(desired, applied object.Set) object.Set {
+	scaled := object.Set{}
+	for key, o := range applied {
+		scaled[key] = o.DeepCopy()
+		scaled[key].SetOwnerReferences(nil)
+		if wanted := desired[key]; wanted != nil && object.IsWorkload(o) {
+			replicas, _, _ := unstructured.NestedInt64(wanted.Object, "spec", "replicas")
+			_ = unstructured.SetNestedField(scaled[key].Object, replicas, "spec", "replicas") // A workload's spec is a map.
+		}
+	}
+	return scaled
+}

@@ -1,0 +1,92 @@
+package operator
+
+import (
+	"context"
+	"os"
+
+	"k8s.io/apimachinery/pkg/util/rand"
+	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/controller"
+	"github.com/windlass-operator/windlass/internal/lease"
+	"github.com/windlass-operator/windlass/internal/status"
+	"github.com/windlass-operator/windlass/internal/watch"
+)
+
+// unlimited leaves the limiting to the API server's own priority and fairness.
+func unlimited(restConfig *rest.Config) *rest.Config {
+	restConfig = rest.CopyConfig(restConfig)
+	restConfig.QPS, restConfig.UserAgent = -1, name
+	return restConfig
+}
+
+func newManager(restConfig *rest.Config, kinds []*catalog.Kind, options Options) (manager.Manager, error) {
+	settings := manager.Options{
+		Cache:                  cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
+		Metrics:                metricsserver.Options{BindAddress: options.MetricsAddress},
+		HealthProbeBindAddress: options.HealthAddress,
+		// Run may be called again in one process.
+		Controller: config.Controller{SkipNameValidation: new(true)},
+	}
+	if len(options.Namespaces) > 0 {
+		settings.Cache.DefaultNamespaces = map[string]cache.Config{}
+		for _, namespace := range options.Namespaces {
+			settings.Cache.DefaultNamespaces[namespace] = cache.Config{}
+		}
+	}
+	// A process that only serves the webhook has nothing to lead.
+	if options.LeaseNamespace != "" && len(kinds) > 0 {
+		lock, err := newLock(restConfig, kinds, options)
+		if err != nil {
+			return nil, err
+		}
+		settings.LeaderElection, settings.LeaderElectionID, settings.LeaderElectionResourceLockInterface = true, name, lock
+		settings.LeaseDuration, settings.LeaderElectionReleaseOnCancel = new(lease.Duration), true
+	}
+	mgr, err := manager.New(restConfig, settings)
+	if err != nil {
+		return nil, err
+	}
+	if err := mgr.AddHealthzCheck("alive", healthz.Ping); err != nil {
+		return nil, err
+	}
+	return mgr, mgr.AddReadyzCheck("started", healthz.Ping)
+}
+
+func newLock(restConfig *rest.Config, kinds []*catalog.Kind, options Options) (*lease.Lock, error) {
+	restConfig = rest.CopyConfig(restConfig)
+	// One request that hangs must leave time for another before the lead is lost.
+	restConfig.Timeout = lease.Duration / 3
+	leases, err := coordinationclient.NewForConfig(restConfig)
+	if err != nil {
+		return nil, err
+	}
+	scope := lease.Scope{Namespaces: options.Namespaces}
+	for _, kind := range kinds {
+		scope.Kinds = append(scope.Kinds, kind.Name)
+	}
+	host, err := os.Hostname()
+	return lease.New(leases.Leases(options.LeaseNamespace), name, host+"_"+rand.String(8), scope), err
+}
+
+func newShared(ctx context.Context, mgr manager.Manager, namespaces []string) (controller.Shared, error) {
+	direct, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Mapper: mgr.GetRESTMapper()})
+	if err != nil {
+		return controller.Shared{}, err
+	}
+	metadataClient, err := metadata.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	return controller.Shared{
+		Client: direct, Namespaces: namespaces,
+		Status: status.Writer{Client: direct, Events: mgr.GetEventRecorder(name)},
+		Hub:    watch.NewHub(ctx, metadataClient, mgr.GetRESTMapper(), len(namespaces) == 0),
+	}, err
+}

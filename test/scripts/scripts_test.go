@@ -1,0 +1,62 @@
+// Package scripts tests what the scripts under ci/ decide before they build anything.
+package scripts
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func shell(t *testing.T, dir, script string) (string, error) {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), "bash", "-ec", script)
+	command.Dir = dir
+	command.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(),
+		"GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.org", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.org",
+	}
+	output, err := command.CombinedOutput()
+	return strings.TrimSpace(string(output)), err
+}
+
+func TestBadInput(t *testing.T) {
+	for script, want := range map[string]string{
+		"VERSION=1.2 ci/dist":                            "VERSION '1.2' is not a version",
+		"VERSION=1.2.3+a ci/dist":                        "with no '+'",
+		"VERSION=1.2.3-01 ci/dist":                       "is not a version",
+		"PLATFORMS=linux/amd64,linux ci/dist":            "PLATFORMS has 'linux'",
+		"REGISTRY=https://a.invalid ci/dist":             "with no scheme",
+		"REGISTRY=a.invalid/ ci/images build":            "no '/' at its end",
+		"ci/images push":                                 "set REGISTRY",
+		"REGISTRY=openstack ci/images push no:such":      "beginning with its host",
+		"REGISTRY=localhost:1 ci/images push keystone:0": "no image keystone:0",
+		"ci/images build windlass:1.x":                   "is not a version",
+		"BASE=no-such-branch ci/chart-ci":                "cannot tell what has changed since 'no-such-branch'",
+	} {
+		if got, err := shell(t, "../..", script); err == nil || !strings.Contains(got, want) {
+			t.Errorf("%s: got %q and %v, want a failure with %q", script, got, err, want)
+		}
+	}
+}
+
+func TestTheVersionOfAPackage(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(filepath.Join(dir, "ci/lib"), os.DirFS("../../ci/lib")); err != nil {
+		t.Fatal(err)
+	}
+	for _, step := range [][2]string{
+		{"mkdir -p charts/operator; echo 'version: 0.7.0' >charts/operator/Chart.yaml", "0.7.0"},
+		{"git init -q; git add .; git commit -qm a; git tag other", "0.7.0"},
+		{"git tag v1.2.3", "1.2.3"},
+		{"VERSION=v2.0.0-rc.1", "2.0.0-rc.1"},
+		{"echo >>charts/operator/Chart.yaml", "1.2.3-dirty"},
+		{"git commit -qam b", "1.2.3-1-g*"},
+	} {
+		got, err := shell(t, dir, step[0]+"; source ci/lib/common.sh; package_version")
+		if matches, _ := filepath.Match(step[1], got); err != nil || !matches {
+			t.Errorf("after %s: got %q and %v, want %s", step[0], got, err, step[1])
+		}
+	}
+}
