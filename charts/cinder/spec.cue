@@ -91,33 +91,16 @@ kind: common.#Kind & {group: "yaook.cloud", name: "CinderDeployment", singleton:
 	// Volumes in a Ceph pool.
 	rbd?: {
 		common.#CephClient
-		#CinderDriverOptions
+		common.#DriverOptions
 	}
 	// Any other driver.
 	generic?: {
-		#CinderDriverOptions
+		common.#DriverOptions
 
 		// The driver's class.
 		driver!: string & =~"^[A-Za-z_][A-Za-z0-9_.]*$" @hint("Give a Python class, such as cinder.volume.drivers.nfs.NfsDriver.")
 	} @new()
 } @oneOf(rbd, generic)
-
-#CinderDriverOptions: {
-	// Options for the back end's section, such as rbd_pool. A change restarts only this back end.
-	backendConfig?: [string]: _
-	// Options for that section whose values are in Secrets.
-	backendSecrets?: [...{
-		// Secret that holds the values.
-		secretName!: common.#ObjectName
-		// Which key of the Secret sets which option.
-		items!: [...{
-			// Key in the Secret.
-			key!: common.#SecretKey
-			// The option to set.
-			option!: string & =~"^[A-Za-z0-9_][-A-Za-z0-9_.]*$" @hint("Give the option's name alone, such as san_password.")
-		}]
-	}] @new()
-}
 
 #CinderBackup: {
 	#CinderDaemon

@@ -68,7 +68,7 @@ func touches(changed []string, covers ...string) bool {
 
 var coversLine = regexp.MustCompile(`(?m)^// Covers:(.*)$`)
 
-// readScenarios finds them as ci/lib/e2e does: foo-bar is TestFooBar in foo_bar_test.go.
+// readScenarios finds them as ci/lib/e2e does: foo-bar is TestFooBar in foo_bar_test.go, or a chart's list of steps.
 func readScenarios(root fs.FS) ([]scenario, error) {
 	files, _ := fs.Glob(root, "ci/e2e/*_test.go") // The pattern is sound.
 	var scenarios []scenario
@@ -94,6 +94,11 @@ func readScenarios(root fs.FS) ([]scenario, error) {
 			s.covers = append(s.covers, shared...)
 		}
 		scenarios = append(scenarios, s)
+	}
+	lists, _ := fs.Glob(root, "charts/*/ci/scenario.yaml") // The pattern is sound.
+	for _, file := range lists {
+		name := strings.Split(file, "/")[1]
+		scenarios = append(scenarios, scenario{name, slices.Concat(namesakes(root, []string{name}), shared, []string{"ci/e2e/chart_scenario_test.go"})})
 	}
 	if !slices.ContainsFunc(scenarios, func(s scenario) bool { return s.name == always }) {
 		return nil, fmt.Errorf("ci/e2e has no scenario %s; run this from the root of the repository", always)

@@ -36,11 +36,12 @@ func repository() fstest.MapFS {
 	} {
 		root["ci/e2e/"+name+"_test.go"] = &fstest.MapFile{Data: []byte(text)}
 	}
+	root["charts/listed/Chart.yaml"], root["charts/listed/ci/scenario.yaml"] = &fstest.MapFile{}, &fstest.MapFile{}
 	return root
 }
 
 func TestMapping(t *testing.T) {
-	const ofCharts = "keystone galera heat heat-upgrade heather new-thing"
+	const ofCharts = "keystone galera heat heat-upgrade heather new-thing listed"
 	for changed, want := range map[string]string{
 		"":                                      "keystone",
 		"docs/heat.md internal/cli/cli.go":      "keystone",
@@ -51,6 +52,7 @@ func TestMapping(t *testing.T) {
 		"helm_builder/options/heat/2025.1.cue":  "keystone heat heat-upgrade",
 		"images/new-thing/Dockerfile":           "keystone new-thing",
 		"charts/mysql/a charts/operator/b":      "keystone galera ship",
+		"examples/listed.yaml":                  "keystone listed",
 		"charts/deleted/Chart.yaml":             "keystone",
 		"ci/e2e/kill_test.go":                   "keystone kill",
 		"ci/e2e/heat_helpers_test.go":           "keystone",

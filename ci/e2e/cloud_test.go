@@ -41,6 +41,8 @@ type cloud struct {
 	t        *testing.T
 	client   client.Client
 	operator *testenv.Namespace
+	// watches has the charts that the operator runs beside its own, if any.
+	watches string
 }
 
 func newCloud(t *testing.T) *cloud {

@@ -53,7 +53,12 @@ func (c *cloud) add(service string, patches ...string) {
 // patches merged into it. It returns the resource as KIND/NAME.
 func (c *cloud) apply(service string, patches ...string) (reference string) {
 	c.t.Helper()
-	example, err := os.ReadFile("../../examples/" + service + ".yaml")
+	return c.applyFile("../../examples/"+service+".yaml", patches...)
+}
+
+func (c *cloud) applyFile(file string, patches ...string) (reference string) {
+	c.t.Helper()
+	example, err := os.ReadFile(file)
 	must(c.t, err)
 	manifest, err := yaml.YAMLToJSON(example)
 	must(c.t, err)
@@ -95,7 +100,7 @@ var lastSchedulingKey = regexp.MustCompile(`(?m)windlass\.dev/scheduling-keys: (
 // labelNodesFor gives every node a scheduling key of each pod that a manifest makes.
 func (c *cloud) labelNodesFor(manifest string) {
 	c.t.Helper()
-	rendered, err := c.try(manifest, "windlass", "render", "-f", "-")
+	rendered, err := c.try(manifest, "windlass", "render", "-f", "-", "--watches", c.watches)
 	must(c.t, err)
 	args := []string{"label", "nodes", "--all", "--overwrite"}
 	for _, match := range lastSchedulingKey.FindAllStringSubmatch(rendered, -1) {

@@ -53,8 +53,8 @@ func stagesOf(desired, running *object.Object, t transition.Transition, committe
 
 	var stages []stage
 	if !object.IsWorkload(desired) {
-		if stamp(final); stops && upgrading && object.IsCronJob(desired) && Hash(running) != Hash(final) {
-			stages = append(stages, stage{stop, stamp(suspended(running))})
+		if Stamp(final); stops && upgrading && object.IsCronJob(desired) && Hash(running) != Hash(final) {
+			stages = append(stages, stage{stop, Stamp(suspended(running))})
 		}
 		return append(stages, stage{wave, final}), nil
 	}
@@ -64,22 +64,22 @@ func stagesOf(desired, running *object.Object, t transition.Transition, committe
 		stopped := withReplicas(running, 0)
 		object.Annotate(stopped, ReleaseAnnotation, t.From)
 		object.Annotate(stopped, stoppedAnnotation, "true")
-		stages = append(stages, stage{stop, stamp(stopped)})
+		stages = append(stages, stage{stop, Stamp(stopped)})
 	}
 
 	restart, restarts, err := waveOf(desired, RestartAnnotation)
 	if err != nil || !restarts {
-		return append(stages, stage{wave, stamp(final)}), err
+		return append(stages, stage{wave, Stamp(final)}), err
 	}
 	if upgrading && !stops && restartedFor(running) != t.To {
 		first := final.DeepCopy()
 		if err := markRestarted(first, t.From); err != nil {
 			return nil, err
 		}
-		stages, wave = append(stages, stage{wave, stamp(first)}), restart
+		stages, wave = append(stages, stage{wave, Stamp(first)}), restart
 	}
 	err = markRestarted(final, t.To)
-	return append(stages, stage{wave, stamp(final)}), err
+	return append(stages, stage{wave, Stamp(final)}), err
 }
 
 func waveOf(o *object.Object, annotation string) (wave int, set bool, err error) {
@@ -118,8 +118,8 @@ func suspended(cronJob *object.Object) *object.Object {
 // Stopped reports whether an upgrade keeps the object stopped.
 func Stopped(o *object.Object) bool { return object.Annotation(o, stoppedAnnotation) != "" }
 
-// stamp sets an object's hash. The owner is left out, so that a resource that comes back finds its objects unchanged.
-func stamp(o *object.Object) *object.Object {
+// Stamp sets an object's hash. The owner is left out, so that a resource that comes back finds its objects unchanged.
+func Stamp(o *object.Object) *object.Object {
 	owners := o.GetOwnerReferences()
 	o.SetOwnerReferences(nil)
 	object.Annotate(o, HashAnnotation, "-")

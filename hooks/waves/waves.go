@@ -235,7 +235,7 @@ func (p *planner) scale(key object.Key) {
 	held := p.Manifest[key]
 	replicas, set, _ := unstructured.NestedInt64(p.Desired[key].Object, "spec", "replicas")
 	if held != nil && set && object.IsWorkload(held) && !Stopped(held) {
-		p.Manifest[key] = stamp(withReplicas(held, replicas))
+		p.Manifest[key] = Stamp(withReplicas(held, replicas))
 	}
 }
 

@@ -102,10 +102,10 @@ func TestAnUpgradeSuspendsACronJob(t *testing.T) {
 		hop     transition.Transition
 		want    string
 	}{
-		"before":          {stamp(cronJob("old")), upgrade, "16 map[image:old suspend:true];70 map[image:new suspend:false];"},
-		"suspended":       {stamp(suspended(cronJob("old"))), upgrade, "16 map[image:old suspend:true];70 map[image:new suspend:false];"},
-		"after":           {stamp(cronJob("new")), upgrade, "70 map[image:new suspend:false];"},
-		"cancelled":       {stamp(suspended(cronJob("old"))), transition.Transition{Type: transition.Steady}, "70 map[image:new suspend:false];"},
+		"before":          {Stamp(cronJob("old")), upgrade, "16 map[image:old suspend:true];70 map[image:new suspend:false];"},
+		"suspended":       {Stamp(suspended(cronJob("old"))), upgrade, "16 map[image:old suspend:true];70 map[image:new suspend:false];"},
+		"after":           {Stamp(cronJob("new")), upgrade, "70 map[image:new suspend:false];"},
+		"cancelled":       {Stamp(suspended(cronJob("old"))), transition.Transition{Type: transition.Steady}, "70 map[image:new suspend:false];"},
 		"new in this hop": {nil, upgrade, "70 map[image:new suspend:false];"},
 	} {
 		stages, err := stagesOf(cronJob("new"), tc.running, tc.hop, true)

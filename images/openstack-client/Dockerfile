@@ -4,7 +4,7 @@ FROM ${PARENT}
 ARG VERSION=7.4
 RUN add-user openstack 10005 \
  && install-packages python3-openstackclient python3-barbicanclient python3-designateclient python3-heatclient \
-      bind9-dnsutils \
+      python3-manilaclient bind9-dnsutils \
  && check-version python3-openstackclient "$VERSION"
 USER 10005:10005
 ENTRYPOINT ["tini", "--"]

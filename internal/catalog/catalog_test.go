@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -51,5 +52,76 @@ func TestFilesOnDiskComeBeforeTheBuiltInOnes(t *testing.T) {
 	testkit.Equal(t, "release, template and library", []string{kind.Chart.Releases[0].Name, string(chart.Templates[0].Data), chart.Dependencies()[0].Name()},
 		[]string{"mine", "# mine", "library"})
 	_, err = c.Named("mysqlservice")
-	testkit.Says(t, err, `"mysqlservice" is not a kind; the kinds are MemcachedService, `)
+	testkit.Must(t, err)
+	_, err = c.Named("widget")
+	testkit.Says(t, err, `"widget" is not a kind; the kinds are `, "MemcachedService")
+}
+
+const widget = "- {group: example.org, version: v2, kind: Widget, chart: widget}\n"
+
+func ordinaryChart(watches string) fstest.MapFS {
+	return fstest.MapFS{
+		"mine.yaml":               {Data: []byte(watches)},
+		"widget/Chart.yaml":       {Data: []byte("{apiVersion: v2, name: widget, version: 1.0.0}")},
+		"widget/templates/a.yaml": {Data: []byte("# a")},
+		"widget/.git/HEAD":        {},
+	}
+}
+
+func TestABadOrdinaryChartIsRefused(t *testing.T) {
+	for change, want := range map[[2]string]string{
+		{"example.org", "example"}:                 "group: \"example\" is not a domain",
+		{"v2", "V.2"}:                                "version: ",
+		{"Widget", "widget"}:                       "kind: \"widget\" is not a name",
+		{"Widget", "MySQLService"}:                 "infra.yaook.cloud has a kind of that name",
+		{"chart: widget", "chart: ../widget"}:      "is not a path within the folder",
+		{"chart: widget", "chart: gadget"}:         "gadget",
+		{"chart: widget", "chart: charts/library"}: "is a library chart",
+	} {
+		_, err := openFromDisk(t, ordinaryChart(strings.Replace(widget, change[0], change[1], 1)))
+		testkit.Says(t, err, "mine.yaml: entry 1", want)
+	}
+	files := ordinaryChart(widget)
+	files["widget/Chart.yaml"].Data = []byte("{apiVersion: v2, name: widget, version: 1.0.0, dependencies: [{name: common, version: 1.0.0}]}")
+	_, err := openFromDisk(t, files)
+	testkit.Says(t, err, "missing in charts/ directory: common")
+}
+
+func TestAFolderAnArchiveAndAPackageGiveOneChart(t *testing.T) {
+	dir, archive := t.TempDir(), filepath.Join(t.TempDir(), "mine.tgz")
+	files := ordinaryChart(widget)
+	files["watches.yaml"] = files["mine.yaml"]
+	delete(files, "widget/.git/HEAD")
+	files["packaged.yaml"] = &fstest.MapFile{Data: []byte(strings.Replace(widget, "chart: widget", "chart: widget-1.0.0.tgz", 1))}
+	testkit.Must(t, os.CopyFS(dir, files))
+	tar := func(args ...string) { testkit.Must(t, exec.CommandContext(t.Context(), "tar", args...).Run()) }
+	tar("-czf", archive, "-C", dir, ".")
+	tar("-czf", filepath.Join(dir, "widget-1.0.0.tgz"), "-C", dir, "widget")
+
+	for _, source := range []string{dir, archive, filepath.Join(dir, "packaged.yaml")} {
+		c, err := Open(source)
+		testkit.Must(t, err)
+		kind, err := c.Named("widgets")
+		testkit.Must(t, err)
+		chart, err := kind.Chart.New()
+		testkit.Must(t, err)
+		testkit.Equal(t, source, []any{kind.Chart.Ordinary, kind.CRD().Name, kind.CRD().Spec.Versions[0].Name, string(chart.Templates[0].Data)},
+			[]any{true, "widgets.example.org", "v2", "# a"})
+	}
+	_, err := Open(filepath.Join(dir, "widget-1.0.0.tgz"))
+	testkit.Says(t, err, "has no watches.yaml in its top folder")
+}
+
+func TestOnlyAChangeOfTheChartChangesItsDigest(t *testing.T) {
+	digest := func(name string) string {
+		files := ordinaryChart(widget)
+		files[name] = &fstest.MapFile{Data: []byte("# changed")}
+		c, err := openFromDisk(t, files)
+		testkit.Must(t, err)
+		return c.Kinds[len(c.Kinds)-1].Chart.Digest
+	}
+	testkit.Equal(t, "digest with a changed hidden file", digest("widget/.git/HEAD"), digest("README.md"))
+	if digest("widget/templates/a.yaml") == digest("README.md") {
+		t.Error("a changed template would not be applied")
+	}
 }

@@ -20,7 +20,11 @@ const libraryDir = "charts/library"
 type Chart struct {
 	Watch    watches.Watch
 	Releases transition.Releases
-	files    []loader.BufferedFile
+	// Ordinary says that the chart has no spec.cue. It has no releases either, and no hook or wave applies to it.
+	Ordinary bool
+	// Digest changes with the files of an ordinary chart.
+	Digest string
+	files  []loader.BufferedFile
 }
 
 // New returns a copy of the chart for one use, as Helm changes the charts that it is given.

@@ -2,24 +2,65 @@ package catalog
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"testing/fstest"
 
-	"github.com/windlass-operator/windlass"
+	"helm.sh/helm/v3/pkg/chart/loader"
 )
 
-// Open loads the built-in catalog, or with a path that of a watches file on disk. Its charts are looked for beside it,
-// and whatever is not there comes from the built-in files.
+// Open loads the built-in catalog, and with a path also the kinds of a watches file, whose charts lie beside it. The path
+// may be that of an archive of such a folder, as a ConfigMap cannot hold folders.
 func Open(watchesPath string) (*Catalog, error) {
 	if watchesPath == "" {
-		return Load(windlass.Files, "watches.yaml")
+		return builtIn(nil)
 	}
-	if _, err := os.Stat(watchesPath); err != nil {
+	info, err := os.Stat(watchesPath)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return Extend(os.DirFS(watchesPath), watchesName)
+	case !isArchive(watchesPath):
+		return Extend(os.DirFS(filepath.Dir(watchesPath)), filepath.Base(watchesPath))
+	}
+	unpacked, err := unpack(os.DirFS(filepath.Dir(watchesPath)), filepath.Base(watchesPath))
+	if err != nil {
 		return nil, err
 	}
-	return Load(overlay{os.DirFS(filepath.Dir(watchesPath)), windlass.Files}, filepath.Base(watchesPath))
+	files := fstest.MapFS{}
+	for _, file := range unpacked {
+		files[file.Name] = &fstest.MapFile{Data: file.Data}
+	}
+	if files[watchesName] == nil {
+		return nil, fmt.Errorf("%s has no %s in its top folder; make it with `tar -czf FILE -C FOLDER .`", watchesPath, watchesName)
+	}
+	return Extend(files, watchesName)
 }
+
+func isArchive(name string) bool {
+	return strings.HasSuffix(name, ".tgz") || strings.HasSuffix(name, ".tar.gz")
+}
+
+// unpack returns the files below an archive's top folder.
+func unpack(files fs.FS, name string) ([]*loader.BufferedFile, error) {
+	archive, err := files.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer archive.Close() //nolint:errcheck // It was only read.
+	unpacked, err := loader.LoadArchiveFiles(archive)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a .tgz of one folder: %w", name, err)
+	}
+	return unpacked, nil
+}
+
+// Overlay returns the files of top, and those of bottom where top has none of that name.
+func Overlay(top, bottom fs.FS) fs.FS { return overlay{top, bottom} }
 
 type overlay struct {
 	top, bottom fs.FS

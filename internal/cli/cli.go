@@ -70,7 +70,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newRun(), newInstaller(), newValidate(), newRender(), newPostRender(), newPlan())
-	root.AddCommand(newImages(), newVersion())
+	root.AddCommand(newImages(), newNew(), newVersion())
 	root.AddCommand(clusterCommands()...)
 	return root
 }
@@ -106,7 +106,7 @@ type pipelineFlags struct {
 
 func addPipelineFlags(flags *pflag.FlagSet) *pipelineFlags {
 	f := &pipelineFlags{options: pipeline.DefaultOptions()}
-	flags.StringVar(&f.watches, "watches", "", "watches file to use, with its charts, in place of the built-in one")
+	flags.StringVar(&f.watches, "watches", "", "watches file with further charts beside it, or a .tgz of the folder with watches.yaml")
 	flags.StringVar(&f.options.Registry, "image-registry", f.options.Registry, "prefix of the shipped images")
 	flags.StringVar(&f.options.ClusterDomain, "cluster-domain", f.options.ClusterDomain, "DNS domain of the cluster")
 	flags.BoolVar(&f.options.NamespaceTerm, "namespace-term", false, "place pods only on nodes labelled namespace.yaook.cloud=NAMESPACE")

@@ -134,7 +134,11 @@ func (r *Renderer) schema(name string) (*schema.Schema, error) {
 	if known, found := cached.(*schema.Schema); found {
 		return known, nil
 	}
-	source, err := fs.ReadFile(r.fsys, path.Join("helm_builder/options", name+".cue"))
+	file := path.Join("helm_builder/options", name+".cue")
+	source, err := fs.ReadFile(r.fsys, file)
+	if beside, _ := fs.ReadDir(r.fsys, path.Dir(file)); err != nil && len(beside) == 1 && beside[0].Name() == "source.yaml" {
+		return &schema.Schema{Options: map[string]schema.Option{}, Removed: map[string]string{}, Unread: true}, nil
+	}
 	if err != nil {
 		return nil, fmt.Errorf("schema %s: %w", name, err)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/finding"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/release"
 	"github.com/windlass-operator/windlass/internal/status"
 	"github.com/windlass-operator/windlass/internal/store"
 	"github.com/windlass-operator/windlass/internal/watch"
@@ -56,6 +57,9 @@ func (p *Pass) noteRead(gvk schema.GroupVersionKind, name string, found client.O
 // WatchOwn brings another pass when one of the resource's objects of this kind changes.
 func (p *Pass) WatchOwn(gvk schema.GroupVersionKind) { p.targets[watch.Target{GVK: gvk}] = true }
 
+// Watch brings another pass when this one object changes.
+func (p *Pass) Watch(o *object.Object) { p.noteRead(o.GroupVersionKind(), o.GetName(), nil) }
+
 // Parent is the resource, as the labels of its objects name it.
 func (p *Pass) Parent() object.Parent { return object.AsParent(p.Resource) }
 
@@ -65,6 +69,19 @@ func (p *Pass) Gone() bool { return p.Resource.GetUID() == "" }
 // Did tells of something that the pass has done, in an Event and the log.
 func (p *Pass) Did(ctx context.Context, reason, format string, args ...any) {
 	p.Status.Did(ctx, p.Resource, reason, format, args...)
+}
+
+// Repair puts back the objects of a release, and returns why it could not for some. Those are tried again later.
+func (p *Pass) Repair(ctx context.Context, r *release.Release) map[object.Key]error {
+	const retry = 10 * time.Second
+	repaired, unrepaired := r.Repair(ctx)
+	for _, key := range repaired {
+		p.Did(ctx, "DriftRepaired", "%s was deleted or edited, and has been put back", key)
+	}
+	if len(unrepaired) > 0 {
+		p.Alarm.Set(p.Now.Add(retry))
+	}
+	return unrepaired
 }
 
 // Judge puts the warnings into the report, and returns the faults as an outcome.

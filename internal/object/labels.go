@@ -1,9 +1,12 @@
 package object
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // The labels that say which resource an object was made for. The parent is the direct owner.
@@ -50,6 +53,24 @@ func ParentOf(o metav1.Object) Parent {
 // Labels select the parent's objects.
 func (p Parent) Labels() map[string]string {
 	return map[string]string{ParentGroupLabel: p.Group, ParentPluralLabel: p.Plural, ParentNameLabel: p.Name}
+}
+
+// Claim gives the parent's labels to an object and its pods, so that their changes wake the parent.
+func (p Parent) Claim(o *Object) error {
+	for _, at := range [][]string{nil, podPath(o)} {
+		// A template leaves null where it has no labels to list.
+		for _, block := range [][]string{{"metadata"}, {"metadata", "labels"}} {
+			if value, _, _ := unstructured.NestedFieldNoCopy(o.Object, slices.Concat(at, block)...); value == nil {
+				unstructured.RemoveNestedField(o.Object, slices.Concat(at, block)...)
+			}
+		}
+		for name, value := range p.Labels() {
+			if err := unstructured.SetNestedField(o.Object, value, slices.Concat(at, []string{"metadata", "labels", name})...); err != nil {
+				return fmt.Errorf("label %s: %w", KeyOf(o), err)
+			}
+		}
+	}
+	return nil
 }
 
 func (p Parent) String() string { return p.Plural + "/" + p.Name }

@@ -23,6 +23,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/controller/identity"
 	"github.com/windlass-operator/windlass/internal/controller/login"
 	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
+	"github.com/windlass-operator/windlass/internal/controller/ordinary"
 	"github.com/windlass-operator/windlass/internal/galera"
 	"github.com/windlass-operator/windlass/internal/openstack"
 	"github.com/windlass-operator/windlass/internal/pipeline"
@@ -133,6 +134,8 @@ func addControllers(ctx context.Context, mgr manager.Manager, p *pipeline.Pipeli
 	for _, kind := range kinds {
 		var logic controller.Logic
 		switch {
+		case kind.Chart != nil && kind.Chart.Ordinary:
+			logic = ordinary.Logic{Kind: kind, Helm: helm}
 		case kind.Chart != nil:
 			logic = chart.Logic{Kind: kind, Pipeline: p, Helm: helm, Protocols: protocols, Probe: options.Probe}
 		case kind.Name == mysqluser.Kind:

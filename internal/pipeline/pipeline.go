@@ -116,6 +116,9 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 	if kind.Chart == nil {
 		return result, nil
 	}
+	if kind.Chart.Ordinary {
+		return result, previewOrdinary(kind, request, result)
+	}
 	blank := request.Ledger.Blank()
 	decided, refusals := decide(kind.Chart.Releases, request, spec, findings)
 	result.Findings = append(result.Findings, refusals...)

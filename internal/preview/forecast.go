@@ -26,6 +26,9 @@ func (p Previewer) forecast(ctx context.Context, r *Resource, request pipeline.R
 		return result, nil
 	case result.Output == nil:
 		return result, nil
+	case p.kindOf(r.Object).Chart.Ordinary:
+		r.forecastOrdinary(result, s)
+		return result, nil
 	}
 	if _, live := p.World.(*Cluster); live {
 		r.plan.Waits = holds(result)
@@ -47,6 +50,17 @@ func (p Previewer) forecast(ctx context.Context, r *Resource, request pipeline.R
 		}
 	}
 	return result, nil
+}
+
+// forecastOrdinary has one step, as Helm applies an ordinary chart all at once.
+func (r *Resource) forecastOrdinary(result *pipeline.Result, s *state) {
+	var steps []waves.Step
+	for _, o := range result.Output.Objects.Sorted() {
+		steps = append(steps, waves.Step{Before: s.applied[object.KeyOf(o)], After: o})
+	}
+	r.describe(steps)
+	r.plan.compare(s.applied, result.Output.Objects, result.Output)
+	s.applied = result.Output.Objects
 }
 
 // follow goes through the waves, and again for each thing that the operator takes up only once they are complete.

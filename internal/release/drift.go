@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/outcome"
 )
 
 // Repair puts deleted and edited objects back as they were applied, with no new revision. It returns those that it
@@ -21,6 +22,9 @@ func (r *Release) Repair(ctx context.Context) (repaired []object.Key, failed map
 	for _, applied := range r.Applied.Sorted() {
 		key, wanted := object.KeyOf(applied), r.owned(applied)
 		live := r.Live[key]
+		if live != nil && live.GetNamespace() == "" {
+			wanted.SetNamespace("")
+		}
 		if live != nil && (live.GetDeletionTimestamp() != nil || !drifted(live, wanted)) {
 			continue
 		}
@@ -34,6 +38,11 @@ func (r *Release) Repair(ctx context.Context) (repaired []object.Key, failed map
 		}
 	}
 	return repaired, failed
+}
+
+// Unrepaired tells in a status of an object that Repair could not put back.
+func Unrepaired(key object.Key, err error) outcome.Outcome {
+	return outcome.Blocked(outcome.ApplyFailed, "%s cannot be put back: %v", key, err)
 }
 
 // restore leaves in wanted what the cluster then holds.

@@ -19,9 +19,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/pipeline"
 )
 
-const maxHistory = 10
+const (
+	maxHistory = 10
+	// hookTimeout is for the Helm hooks of an ordinary chart, and is Helm's own default.
+	hookTimeout = 5 * time.Minute
+)
 
 // reconcile runs the library's reconciler once. It has no defaults outside SetupWithManager, so every option is given.
 func (r *Release) reconcile(ctx context.Context, chartValues map[string]any, manifest string) error {
@@ -38,7 +43,7 @@ func (r *Release) reconcile(ctx context.Context, chartValues map[string]any, man
 		reconciler.WithEventRecorder(&record.FakeRecorder{}),
 		reconciler.WithActionClientGetter(helmclient.ActionClientGetterFunc(
 			func(context.Context, client.Object) (helmclient.ActionInterface, error) {
-				return plannedActions{r.actions, r, manifest, object.Digest(manifest, chartValues)}, nil
+				return plannedActions{r.actions, r, manifest, chartValues, r.content(manifest, chartValues)}, nil
 			})),
 		reconciler.WithValueTranslator(values.TranslatorFunc(func(context.Context, *object.Object) (chartutil.Values, error) {
 			return chartValues, nil
@@ -84,10 +89,15 @@ type plannedActions struct {
 	helmclient.ActionInterface
 	release  *Release
 	manifest string
-	digest   string
+	// values still have the nulls by which a spec removes a chart's default. The library's own copy has lost them.
+	values map[string]any
+	digest string
 }
 
-func (a plannedActions) Run(*bytes.Buffer) (*bytes.Buffer, error) {
+func (a plannedActions) Run(rendered *bytes.Buffer) (*bytes.Buffer, error) {
+	if a.release.kind.Chart.Ordinary {
+		return pipeline.Adopter{Resource: a.release.resource}.Run(rendered)
+	}
 	return bytes.NewBufferString(a.manifest), nil
 }
 
@@ -104,15 +114,15 @@ func (a plannedActions) Get(string, ...helmclient.GetOption) (*helmrelease.Relea
 
 // Helm's own validation would load the cluster's OpenAPI documents only to learn that the server validates.
 
-func (a plannedActions) Install(_, namespace string, c *chart.Chart, v map[string]any, options ...helmclient.InstallOption) (*helmrelease.Release, error) {
+func (a plannedActions) Install(_, namespace string, c *chart.Chart, _ map[string]any, options ...helmclient.InstallOption) (*helmrelease.Release, error) {
 	options = append(options, helmclient.WithInstallPostRenderer(a), func(install *action.Install) error {
-		install.DisableOpenAPIValidation, install.Labels = true, a.labels()
+		install.DisableOpenAPIValidation, install.Labels, install.Timeout = true, a.labels(), hookTimeout
 		return nil
 	})
-	return a.ActionInterface.Install(a.release.name(), namespace, c, v, options...)
+	return a.ActionInterface.Install(a.release.name(), namespace, c, a.values, options...)
 }
 
-func (a plannedActions) Upgrade(_, namespace string, c *chart.Chart, v map[string]any, options ...helmclient.UpgradeOption) (*helmrelease.Release, error) {
+func (a plannedActions) Upgrade(_, namespace string, c *chart.Chart, _ map[string]any, options ...helmclient.UpgradeOption) (*helmrelease.Release, error) {
 	var asked action.Upgrade
 	for _, option := range options {
 		if err := option(&asked); err != nil {
@@ -124,14 +134,19 @@ func (a plannedActions) Upgrade(_, namespace string, c *chart.Chart, v map[strin
 		return &helmrelease.Release{Manifest: a.digest}, nil
 	}
 	options = append(options, helmclient.WithUpgradePostRenderer(a), func(upgrade *action.Upgrade) error {
-		upgrade.DisableOpenAPIValidation, upgrade.Labels = true, a.labels()
+		upgrade.DisableOpenAPIValidation, upgrade.Labels, upgrade.Timeout = true, a.labels(), hookTimeout
+		// Otherwise an empty spec would keep the values of the last revision.
+		upgrade.ResetValues = true
 		return nil
 	})
-	return a.ActionInterface.Upgrade(a.release.name(), namespace, c, v, options...)
+	return a.ActionInterface.Upgrade(a.release.name(), namespace, c, a.values, options...)
 }
 
 func (a plannedActions) Uninstall(_ string, options ...helmclient.UninstallOption) (*helmrelease.UninstallReleaseResponse, error) {
-	return a.ActionInterface.Uninstall(a.release.name(), options...)
+	return a.ActionInterface.Uninstall(a.release.name(), append(options, func(uninstall *action.Uninstall) error {
+		uninstall.Timeout = hookTimeout
+		return nil
+	})...)
 }
 
 // Reconcile has nothing to do: Repair has run, also on passes that never reach the library.

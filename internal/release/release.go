@@ -76,8 +76,10 @@ func (h *Helm) Open(ctx context.Context, kind *catalog.Kind, resource *object.Ob
 	if err != nil {
 		return nil, err
 	}
-	// Otherwise Helm reads the cluster's whole discovery for each action.
-	actions.Config().Capabilities = chartutil.DefaultCapabilities
+	if !kind.Chart.Ordinary {
+		// Otherwise Helm reads the cluster's whole discovery for each action.
+		actions.Config().Capabilities = chartutil.DefaultCapabilities
+	}
 	r := &Release{Applied: object.Set{}, Live: object.Set{}, client: h.client, actions: actions, kind: kind, resource: resource}
 
 	r.history, err = actions.Config().Releases.History(r.name())
@@ -97,19 +99,30 @@ func (r *Release) name() string { return pipeline.ReleaseName(r.resource) }
 // Exists reports whether the release has a revision.
 func (r *Release) Exists() bool { return len(r.history) > 0 }
 
+// ChartVersion is that of the last revision, of a release that exists.
+func (r *Release) ChartVersion() string { return r.history[0].Chart.Metadata.Version }
+
 // Apply makes a revision, unless the release has this manifest and these values already. Values count too, as some
-// shape only what stands outside the release. It reports whether it made one.
+// shape only what stands outside the release. It reports whether it made one. An ordinary chart takes no manifest: Helm
+// renders it, and only when the chart or the values have changed, as its output may differ each time.
 func (r *Release) Apply(ctx context.Context, values map[string]any, manifest object.Set) (bool, error) {
 	text, err := r.format(manifest)
 	if err != nil {
 		return false, err
 	}
-	current := r.Exists() && r.history[0].Info.Status == helmrelease.StatusDeployed && r.history[0].Manifest == text &&
-		r.history[0].Labels[contentLabel] == object.Digest(text, values)
+	current := r.Exists() && r.history[0].Info.Status == helmrelease.StatusDeployed &&
+		(r.history[0].Manifest == text || r.kind.Chart.Ordinary) && r.history[0].Labels[contentLabel] == r.content(text, values)
 	if current && slices.Contains(r.resource.GetFinalizers(), Finalizer) {
 		return false, nil
 	}
 	return true, r.reconcile(ctx, values, text)
+}
+
+func (r *Release) content(manifest string, values map[string]any) string {
+	if r.kind.Chart.Ordinary {
+		return object.Digest(r.kind.Chart.Digest, values)
+	}
+	return object.Digest(manifest, values)
 }
 
 // Failure describes a manifest that the cluster has refused.
@@ -133,7 +146,7 @@ func (r *Release) Failure(values map[string]any, manifest object.Set) *Failure {
 	failures := 0
 	for _, revision := range r.history {
 		if revision.Info.Status != helmrelease.StatusFailed || revision.Info.Description == interrupted ||
-			revision.Labels[contentLabel] != object.Digest(text, values) {
+			revision.Labels[contentLabel] != r.content(text, values) {
 			break
 		}
 		failures++
@@ -142,7 +155,10 @@ func (r *Release) Failure(values map[string]any, manifest object.Set) *Failure {
 		return nil
 	}
 	last := r.history[0].Info
-	_, cause, _ := strings.Cut(last.Description, " failed: ")
+	cause := last.Description
+	if _, after, found := strings.Cut(cause, " failed: "); found {
+		cause = after
+	}
 	return &Failure{Message: cause, RetryAt: last.LastDeployed.Time.Add(outcome.Backoff(2*time.Second, failures))}
 }
 
@@ -160,7 +176,8 @@ func (r *Release) format(manifest object.Set) (string, error) {
 
 func (r *Release) owned(o *object.Object) *object.Object {
 	o = o.DeepCopy()
-	if object.Annotation(o, "helm.sh/resource-policy") != "keep" {
+	// An ordinary chart's objects may be outside the namespace, where an owner cannot reach. The uninstall removes them.
+	if !r.kind.Chart.Ordinary && object.Annotation(o, "helm.sh/resource-policy") != "keep" {
 		o.SetOwnerReferences(object.OwnedBy(r.resource))
 	}
 	return o

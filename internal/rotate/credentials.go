@@ -141,7 +141,7 @@ func (res Resource) Keys(ctx context.Context) (*Request, error) {
 
 // render asks the chart, as only it knows what a kind has to rotate.
 func (res Resource) render(ctx context.Context, resource *object.Object, generation int) (*hooks.Output, error) {
-	if res.Kind.Chart == nil {
+	if res.Kind.Chart == nil || res.Kind.Chart.Ordinary {
 		return hooks.NewOutput(nil), nil
 	}
 	l := ledger.New()

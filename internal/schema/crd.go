@@ -32,7 +32,7 @@ func (k *Kind) CRD() *apiextensionsv1.CustomResourceDefinition {
 				Categories: []string{"windlass"},
 			},
 			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
-				Name:    Version,
+				Name:    k.Version,
 				Served:  true,
 				Storage: true,
 				Schema:  &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: k.resourceProps()},
@@ -66,7 +66,7 @@ func (k *Kind) resourceProps() *props {
 		Type:        "object",
 		Description: k.Spec.Doc,
 		Properties: map[string]props{
-			"apiVersion": {Type: "string", Description: "Always " + k.Group + "/" + Version + "."},
+			"apiVersion": {Type: "string", Description: "Always " + k.Group + "/" + k.Version + "."},
 			"kind":       {Type: "string", Description: "Always " + k.Name + "."},
 			"metadata":   {Type: "object"},
 			"spec":       spec,

@@ -29,16 +29,14 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"strings"
 
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// Version is the API version of every kind.
-const Version = "v1"
-
 // Kind is one kind of resource. It does not change after Load, and is safe for concurrent use.
 type Kind struct {
-	Group, Name, Plural string
+	Group, Version, Name, Plural string
 	// Singleton says that a namespace holds at most one.
 	Singleton bool
 	// Cluster says that a resource has no namespace. Only the operator's own chart has such a kind.
@@ -56,9 +54,18 @@ type Kind struct {
 	hasRules bool
 }
 
+// Open returns a kind whose spec may hold anything, for a chart that has no spec.cue.
+func Open(gvk runtimeschema.GroupVersionKind, dir, doc string) *Kind {
+	const longestReleaseName = 53
+	return &Kind{
+		Group: gvk.Group, Version: gvk.Version, Name: gvk.Kind, Plural: strings.ToLower(gvk.Kind) + "s", Dir: dir,
+		MaxNameLength: longestReleaseName, Spec: &Node{Type: Map, Elem: &Node{Type: Any}, Default: map[string]any{}, Doc: doc},
+	}
+}
+
 // GVK returns the kind's group, version and name.
 func (k *Kind) GVK() runtimeschema.GroupVersionKind {
-	return runtimeschema.GroupVersionKind{Group: k.Group, Version: Version, Kind: k.Name}
+	return runtimeschema.GroupVersionKind{Group: k.Group, Version: k.Version, Kind: k.Name}
 }
 
 // Dirs returns every folder that holds a kind: first the charts, then the kinds with no chart.

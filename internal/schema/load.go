@@ -38,7 +38,7 @@ func (l *Loader) Load(dir string) (*Kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	kind := &Kind{Dir: dir, fsys: l.fsys}
+	kind := &Kind{Version: "v1", Dir: dir, fsys: l.fsys}
 	if err := kind.readHeader(root.sources["kind"]); err != nil {
 		return nil, fmt.Errorf("read the kind in %s: %w", dir, err)
 	}

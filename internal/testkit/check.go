@@ -33,11 +33,13 @@ func Equal[T any](t testing.TB, what string, got, want T) {
 	}
 }
 
-// Says checks that an error or another value has part in its text.
-func Says(t testing.TB, got any, part string) {
+// Says checks that an error or another value has each part in its text.
+func Says(t testing.TB, got any, part string, more ...string) {
 	t.Helper()
-	if text := fmt.Sprint(got); !strings.Contains(text, part) {
-		t.Errorf("got %q, want it to say %q", text, part)
+	for _, part := range append(more, part) {
+		if text := fmt.Sprint(got); !strings.Contains(text, part) {
+			t.Errorf("got %q, want it to say %q", text, part)
+		}
 	}
 }
 

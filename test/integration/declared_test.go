@@ -29,7 +29,7 @@ func withAsks(t *testing.T, asks string) *catalog.Catalog {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, err := catalog.Load(files, "watches.yaml")
+	c, err := catalog.Extend(files, "watches.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}

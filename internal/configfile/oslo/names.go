@@ -87,6 +87,9 @@ func (r resolver) checkName(s layer.Setting, key string) finding.List {
 	option, known := r.known.Options[key]
 	switch {
 	case !known && r.base.IsOpen(key):
+	case r.known.Unread && s.FromChart():
+	case r.known.Unread:
+		return finding.List{finding.Warnf(s.Path, "it is written to the file unchecked, as this chart has no schema of its options")}
 	case !known && s.FromChart():
 		return finding.List{finding.Errorf(s.Path, "the schema has no such option")}
 	case !known:

@@ -24,8 +24,10 @@ func Render(known *schema.Schema, path finding.Path, rules map[string]any) (stri
 		// Go's escapes for ASCII output are all YAML's too.
 		b.WriteString(strconv.QuoteToASCII(name) + ": " + strconv.QuoteToASCII(c.parse(name, rules[name])) + "\n")
 	}
-	c.checkNames(names)
-	c.checkReferences(names)
+	if !known.Unread {
+		c.checkNames(names)
+		c.checkReferences(names)
+	}
 	c.checkCycles(names)
 	if len(rules) == 0 {
 		// The comment keeps the file from being JSON, which fails a service's upgrade check.

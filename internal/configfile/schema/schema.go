@@ -39,6 +39,8 @@ type Schema struct {
 	// Removed and RemovedRules have the names that only earlier releases know, each with its successor or "".
 	Removed      map[string]string
 	RemovedRules map[string]string
+	// Unread says that no image has been asked yet, so that no name can be called unknown.
+	Unread bool
 }
 
 // New returns a schema that knows nothing.

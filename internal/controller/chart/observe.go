@@ -3,20 +3,17 @@ package chart
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/windlass-operator/windlass/hooks/waves"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/release"
 	"github.com/windlass-operator/windlass/internal/rollout"
 	"github.com/windlass-operator/windlass/internal/status"
 )
 
-const (
-	repairRetry = 10 * time.Second
-	// dispensableAnnotation on a nested resource says that its parent serves without it.
-	dispensableAnnotation = "windlass.dev/dispensable"
-)
+// dispensableAnnotation on a nested resource says that its parent serves without it.
+const dispensableAnnotation = "windlass.dev/dispensable"
 
 func (p *pass) openRelease(ctx context.Context) (err error) {
 	if p.release, err = p.Helm.Open(ctx, p.Kind, p.Resource); err != nil {
@@ -31,14 +28,7 @@ func (p *pass) openRelease(ctx context.Context) (err error) {
 // repairDrift comes before the spec is looked at, so it also works while that is invalid or a wave is held. A repair
 // that fails stops nothing, as the spec may have the cure.
 func (p *pass) repairDrift(ctx context.Context) error {
-	var repaired []object.Key
-	repaired, p.unrepaired = p.release.Repair(ctx)
-	for _, key := range repaired {
-		p.Did(ctx, "DriftRepaired", "%s was deleted or edited, and has been put back", key)
-	}
-	if len(p.unrepaired) > 0 {
-		p.Alarm.Set(p.Now.Add(repairRetry))
-	}
+	p.unrepaired = p.Repair(ctx, p.release)
 	return nil
 }
 
@@ -50,7 +40,7 @@ func (p *pass) checkHealth(ctx context.Context) error {
 		var err error
 		switch live := p.release.Live[key]; {
 		case p.unrepaired[key] != nil:
-			health.Outcome = outcome.Blocked(outcome.ApplyFailed, "%s cannot be put back: %v", key, p.unrepaired[key])
+			health.Outcome = release.Unrepaired(key, p.unrepaired[key])
 		case live.GetDeletionTimestamp() != nil:
 			health.Outcome = outcome.Progressing("%s is being deleted, and will be made again", key)
 		case object.IsWorkload(live):

@@ -7,7 +7,6 @@ package installer
 import (
 	"context"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,8 +20,6 @@ import (
 	"github.com/windlass-operator/windlass/internal/release"
 	"github.com/windlass-operator/windlass/internal/rollout"
 )
-
-const repairRetry = 10 * time.Second
 
 // Build is the operator that gets installed: the installer's own.
 type Build struct {
@@ -122,10 +119,7 @@ func (p *pass) openRelease(ctx context.Context) (err error) {
 
 // repairAndObserve comes before the spec is looked at, so it also works while that is invalid or an update waits.
 func (p *pass) repairAndObserve(ctx context.Context) error {
-	repaired, unrepaired := p.release.Repair(ctx)
-	for _, key := range repaired {
-		p.Did(ctx, "DriftRepaired", "%s was deleted or edited, and has been put back", key)
-	}
+	unrepaired := p.Repair(ctx, p.release)
 	p.WatchOwn(corev1.SchemeGroupVersion.WithKind("Pod"))
 	inspector, err := rollout.NewInspector(ctx, p.Store, p.Parent())
 	if err != nil {
@@ -137,8 +131,7 @@ func (p *pass) repairAndObserve(ctx context.Context) error {
 		var health waves.Health
 		switch live := p.release.Live[key]; {
 		case unrepaired[key] != nil:
-			p.Alarm.Set(p.Now.Add(repairRetry))
-			health.Outcome = outcome.Blocked(outcome.ApplyFailed, "%s cannot be put back: %v", key, unrepaired[key])
+			health.Outcome = release.Unrepaired(key, unrepaired[key])
 		case object.IsWorkload(live):
 			if health.Outcome, err = inspector.Workload(ctx, live); err != nil {
 				return err

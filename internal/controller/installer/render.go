@@ -9,10 +9,8 @@ import (
 
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/windlass-operator/windlass/hooks"
 	"github.com/windlass-operator/windlass/hooks/transition"
@@ -88,7 +86,7 @@ func (p *pass) objects() (object.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	set, parent := object.Set{}, p.Parent().Labels()
+	set := object.Set{}
 	for name, text := range files {
 		objects, err := object.Parse(text)
 		if err != nil {
@@ -97,11 +95,8 @@ func (p *pass) objects() (object.Set, error) {
 		maps.Copy(set, object.SetOf(objects))
 	}
 	for _, o := range set {
-		o.SetLabels(labels.Merge(o.GetLabels(), parent))
-		if object.HasPods(o) {
-			if err := object.EditPod(o, func(pod *corev1.PodTemplateSpec) { pod.Labels = labels.Merge(pod.Labels, parent) }); err != nil {
-				return nil, err
-			}
+		if err := p.Parent().Claim(o); err != nil {
+			return nil, err
 		}
 	}
 	return set, nil

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+func newService(t *testing.T, dir, line string) ended {
+	return call(t, "", append([]string{"new", "service", "--dir", dir}, strings.Fields(line)...)...)
+}
+
+func contents(t *testing.T, dir string) map[string]string {
+	files := map[string]string{}
+	testkit.Must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			var text []byte
+			text, err = fs.ReadFile(os.DirFS(dir), name)
+			files[name] = string(text)
+		}
+		return err
+	}))
+	return files
+}
+
+func TestANewServiceRendersWithNoOtherFile(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "my services")
+	for line, wants := range map[string][]string{
+		"trove --port 8779 --type database --path /v1.0 --worker conductor --worker taskmanager --wsgi-script trove-wsgi": {
+			"name: trove-taskmanager", "trove.conf: |", "https://trove.example.com:443/v1.0", "--wsgi-file=/usr/bin/trove-wsgi", "name: trove-db-sync",
+		},
+		"abcdefghijklmnop --group example.org": {"--module=abcdefghijklmnop.wsgi.api", "abcdefghijklmnop.example.org/abcdefghijklmnop-api"},
+	} {
+		made := newService(t, dir, line)
+		testkit.Equal(t, "errors", made.stderr, "")
+		name := strings.Fields(line)[0]
+		got := call(t, "", "render", "--watches", dir, "-f", filepath.Join(dir, "examples", name+".yaml"))
+		testkit.Equal(t, "exit code, with "+got.stderr, got.code, 0)
+		testkit.Says(t, got.stdout, wants[0], wants[1:]...)
+	}
+	testkit.Says(t, contents(t, dir)["watches.yaml"], "kind: TroveDeployment", "kind: AbcdefghijklmnopDeployment")
+
+	example := contents(t, dir)["examples/trove.yaml"]
+	testkit.Says(t, call(t, example+"  troveConfig: {DEFAULT: {anything: 1}}\n", "validate", "--watches", dir, "-f", "-").stdout, "warning")
+	typo := call(t, strings.Replace(example, "wsgiProcesses", "wsgiProcess", 1), "validate", "--watches", dir, "-f", "-")
+	testkit.Says(t, typo.stdout, "spec.api.wsgiProcess", "wsgiProcesses")
+}
+
+func TestABadNewServiceWritesNothing(t *testing.T) {
+	dir := t.TempDir()
+	testkit.Equal(t, "errors", newService(t, dir, "trove").stderr, "")
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, "docs/zun.md"), []byte("mine"), 0o600))
+	before := contents(t, dir)
+	for line, want := range map[string]string{
+		"trove":                        "charts/trove exists",
+		"zun":                          "docs/zun.md exists",
+		"keystone":                     "windlass has a chart of this name",
+		"library":                      "windlass has a chart of this name",
+		"../up":                        `NAME: "../up" is not`,
+		"Aodh":                         `NAME: "Aodh" is not`,
+		"null":                         "has a meaning of its own",
+		"aodh --worker api":            `--worker: "api" has a meaning`,
+		"aodh --worker ab --worker ab": "given twice",
+		`aodh --type a"b`:              "--type: ",
+		"aodh --path /v2/{{.}}":        "--path: ",
+		"aodh --group cloud":           "--group: ",
+		"aodh --wsgi-script /bin/aodh": "--wsgi-script: ",
+		"aodh --port 80":               "--port: 80 is not between",
+		"aodh --port 9099":             "--port: the pod uses",
+		"aodh --user-id 0":             "--user-id: ",
+	} {
+		got := newService(t, dir, line)
+		testkit.Says(t, got.stderr, want)
+		testkit.Equal(t, line+": exit code", got.code, 1)
+	}
+	testkit.Equal(t, "files", contents(t, dir), before)
+
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, "watches.yaml"), []byte("[]"), 0o600))
+	testkit.Says(t, newService(t, dir, "aodh").stderr, "nothing was written", "watches.yaml")
+}

@@ -1,0 +1,4 @@
+replicas: 1
+settings:
+  colour: red
+  size: small
