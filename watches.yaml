@@ -43,3 +43,7 @@
   version: v1
   kind: TempestJob
   chart: charts/tempest
+- group: yaook.cloud
+  version: v1
+  kind: ManilaDeployment
+  chart: charts/manila

@@ -594,8 +594,8 @@ spec:
                           additionalProperties:
                             nullable: true
                             x-kubernetes-preserve-unknown-fields: true
-                          description: Options for the back end's section, such as
-                            rbd_pool. A change restarts only this back end.
+                          description: Options for the back end's section. A change
+                            restarts only this back end.
                           type: object
                         backendSecrets:
                           description: Options for that section whose values are in
@@ -644,8 +644,8 @@ spec:
                           additionalProperties:
                             nullable: true
                             x-kubernetes-preserve-unknown-fields: true
-                          description: Options for the back end's section, such as
-                            rbd_pool. A change restarts only this back end.
+                          description: Options for the back end's section. A change
+                            restarts only this back end.
                           type: object
                         backendSecrets:
                           description: Options for that section whose values are in

@@ -15,6 +15,7 @@ yaook.cloud:
 - heatdeployments
 - horizondeployments
 - keystonedeployments
+- maniladeployments
 - tempestjobs
 - externalkeystonedeployments
 - keystoneendpoints
