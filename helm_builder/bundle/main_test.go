@@ -1,7 +1,7 @@
 package main
 
 import (
-	"strings"
+	"regexp"
 	"testing"
 
 	"github.com/operator-framework/api/pkg/manifests"
@@ -22,6 +22,9 @@ func written(t *testing.T) *manifests.Bundle {
 	return bundle
 }
 
+// A rule cannot name a version, so the right to write Events is taken for a use of their old API.
+var onlyEvents = regexp.MustCompile(`Migrate the API\(s\) for events: \([^)]*\)$`)
+
 // complaints has the errors and warnings of every validator that needs no network.
 func complaints(bundle *manifests.Bundle) (found []string) {
 	validators := append(validation.DefaultBundleValidators, validation.ObjectValidator, validation.OperatorHubV2Validator,
@@ -29,8 +32,7 @@ func complaints(bundle *manifests.Bundle) (found []string) {
 		validation.GoodPracticesValidator)
 	for _, result := range validators.Validate(bundle.ObjectsToValidate()...) {
 		for _, fault := range append(result.Errors, result.Warnings...) {
-			// A rule cannot name a version, so the right to write Events is taken for a use of their old API.
-			if fault.Level != errors.LevelWarn || !strings.Contains(fault.Detail, "Migrate the API(s) for events: [") {
+			if fault.Level != errors.LevelWarn || !onlyEvents.MatchString(fault.Detail) {
 				found = append(found, fault.Error())
 			}
 		}

@@ -45,9 +45,9 @@ func TestANewServiceRendersWithNoOtherFile(t *testing.T) {
 	testkit.Says(t, contents(t, dir)["watches.yaml"], "kind: TroveDeployment", "kind: AbcdefghijklmnopDeployment")
 
 	example := contents(t, dir)["examples/trove.yaml"]
-	testkit.Says(t, call(t, example+"  troveConfig: {DEFAULT: {anything: 1}}\n", "validate", "--watches", dir, "-f", "-").stdout, "warning")
+	testkit.Says(t, call(t, example+"  troveConfig: {DEFAULT: {anything: 1}}\n", "validate", "--watches", dir, "-f", "-").stderr, "written to the file unchecked")
 	typo := call(t, strings.Replace(example, "wsgiProcesses", "wsgiProcess", 1), "validate", "--watches", dir, "-f", "-")
-	testkit.Says(t, typo.stdout, "spec.api.wsgiProcess", "wsgiProcesses")
+	testkit.Says(t, typo.stderr, "spec.api.wsgiProcess", "wsgiProcesses")
 }
 
 func TestABadNewServiceWritesNothing(t *testing.T) {

@@ -40,7 +40,7 @@ func TestJudge(t *testing.T) {
 	}
 	const unchecked = "windlass could not check this resource; its status will tell of any fault"
 	const asks, badAsk = "annotations: {windlass.dev/a: b}", "annotations: {windlass.dev/a: bad}"
-	j := newJudge(byWord, []*catalog.Kind{{Kind: &schema.Kind{Group: "g", Name: "K"}}}, []string{"ours"})
+	j := newJudge(byWord, []*catalog.Kind{{Kind: &schema.Kind{Group: "g", Version: "v1", Name: "K"}}}, []string{"ours"})
 	for name, tc := range map[string]struct {
 		old, next []byte
 		refusal   string

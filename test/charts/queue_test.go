@@ -1,12 +1,10 @@
 package charts
 
 import (
-	"io/fs"
 	"strings"
 	"testing"
 	"testing/fstest"
 
-	"github.com/windlass-operator/windlass"
 	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/object"
@@ -37,17 +35,10 @@ var shop = map[string]string{
 func renderShop(t *testing.T, messageQueue string, generation int) *pipeline.Result {
 	t.Helper()
 	files := fstest.MapFS{}
-	testkit.Must(t, fs.WalkDir(windlass.Files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			files[name] = &fstest.MapFile{}
-			files[name].Data, err = windlass.Files.ReadFile(name)
-		}
-		return err
-	}))
 	for name, text := range shop {
 		files[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	c, err := catalog.Load(files, "watches.yaml")
+	c, err := catalog.Extend(files, "watches.yaml")
 	testkit.Must(t, err)
 	resource := testkit.Object(t, "{apiVersion: yaook.cloud/v1, kind: Shop, metadata: {name: my, namespace: cloud}, spec: {messageQueue: "+messageQueue+"}}")
 	state := ledger.New()
