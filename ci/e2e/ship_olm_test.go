@@ -19,7 +19,7 @@ import (
 
 const (
 	installation = "openstack.operator.windlass.dev/openstack"
-	cache        = "memcachedservice/keystone-keystone"
+	cache        = "memcachedservice.infra.yaook.cloud/keystone-keystone"
 )
 
 // applyBundle does what OLM does for an install or an upgrade, and returns the initialization resource. OLM would also

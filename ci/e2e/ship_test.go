@@ -32,7 +32,7 @@ func TestShip(t *testing.T) {
 	c.step("the packaged CLI, and one from go install, need no other file", func() {
 		c.checkCLIAlone(first.cli(), first.version)
 		bin := t.TempDir()
-		c.run("env", "-C", checkout, "GOBIN="+bin, "go", "install", "./cmd/windlass")
+		c.run("env", "-C", checkout, "GOBIN="+bin, "go", "install", "-buildvcs=true", "./cmd/windlass")
 		c.checkCLIAlone(filepath.Join(bin, "windlass"), "+dirty")
 	})
 

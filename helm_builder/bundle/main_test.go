@@ -2,6 +2,7 @@ package main
 
 import (
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/operator-framework/api/pkg/manifests"
@@ -27,7 +28,7 @@ var onlyEvents = regexp.MustCompile(`Migrate the API\(s\) for events: \([^)]*\)$
 
 // complaints has the errors and warnings of every validator that needs no network.
 func complaints(bundle *manifests.Bundle) (found []string) {
-	validators := append(validation.DefaultBundleValidators, validation.ObjectValidator, validation.OperatorHubV2Validator,
+	validators := append(slices.Clone(validation.DefaultBundleValidators), validation.ObjectValidator, validation.OperatorHubV2Validator,
 		validation.StandardCapabilitiesValidator, validation.StandardCategoriesValidator, validation.AlphaDeprecatedAPIsValidator,
 		validation.GoodPracticesValidator)
 	for _, result := range validators.Validate(bundle.ObjectsToValidate()...) {

@@ -71,7 +71,7 @@ func ordinaryChart(watches string) fstest.MapFS {
 func TestABadOrdinaryChartIsRefused(t *testing.T) {
 	for change, want := range map[[2]string]string{
 		{"example.org", "example"}:                 "group: \"example\" is not a domain",
-		{"v2", "V.2"}:                                "version: ",
+		{"v2", "V.2"}:                              "version: ",
 		{"Widget", "widget"}:                       "kind: \"widget\" is not a name",
 		{"Widget", "MySQLService"}:                 "infra.yaook.cloud has a kind of that name",
 		{"chart: widget", "chart: ../widget"}:      "is not a path within the folder",

@@ -67,7 +67,7 @@ func previewOrdinary(kind *catalog.Kind, request Request, result *Result) (err e
 	rendered, failure := install.Run(chart, result.Values)
 	if failure != nil {
 		result.Findings = append(result.Findings, finding.Warnf(finding.Path{"spec"}, "without a cluster, the chart does not render: %s", oneLine(failure)))
-		return nil //nolint:nilerr // It is a finding.
+		return nil
 	}
 	objects, err := object.Parse(rendered.Manifest)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	certutil "k8s.io/client-go/util/cert"
 
 	"github.com/windlass-operator/windlass/internal/object"
@@ -81,7 +82,6 @@ var samples = map[string]string{
 	"tolerations":  "[{key: dedicated, operator: Exists}]",
 	"extraVolumes": "[{name: more, mountPath: /more, emptyDir: {}}]",
 	"policy":       `{admin_required: "role:TEXT"}`,
-	"backends":     "{other: {generic: {driver: other.Driver}}}",
 	"sources":      "[{configMap: {name: other}}]",
 	"endpoint":     "https://other.example.org", "warmKeepMax": `"7"`, "recipient": "age1" + strings.Repeat("q", 58),
 	"ip": "192.0.2.7", "cidrs": "192.0.2.0/24", "nsRecords": "[{hostname: other.example.org.}]",
@@ -124,6 +124,20 @@ func (s subject) sample(name string, node *schema.Node, text string) any {
 	return text
 }
 
+// changed is a sample for a field. A map keeps the entries that a rule may ask for, and a map of blocks gets a copy of one.
+func (s subject) changed(f field, text string) any {
+	value := s.sample(f.name(), f.Node, text)
+	given, _, _ := unstructured.NestedMap(s.resource.Object, append([]string{"spec"}, f.path...)...)
+	if f.Type != schema.Map || len(given) == 0 {
+		return value
+	}
+	if f.Elem.Type == schema.Object {
+		value = map[string]any{"other": given[slices.Min(slices.Collect(maps.Keys(given)))]}
+	}
+	maps.Copy(given, value.(map[string]any))
+	return given
+}
+
 func TestEveryAcceptedFieldTakesEffect(t *testing.T) {
 	eachChart(t, func(s subject) {
 		before := object.Digest(s.everything(s.valid()).Sorted())
@@ -136,7 +150,7 @@ func TestEveryAcceptedFieldTakesEffect(t *testing.T) {
 			if f.name() == "keyringReference" || slices.Equal(f.path, []string{"keystoneRef", "name"}) {
 				continue
 			}
-			value := s.sample(f.name(), f.Node, "other")
+			value := s.changed(f, "other")
 			result := s.with(f.path, value).run()
 			if flag, isBool := value.(bool); isBool && result.Output != nil && object.Digest(s.everything(result).Sorted()) == before {
 				// The chart's own values may have it so already.

@@ -56,15 +56,16 @@ func (s subject) checkTypes(objects object.Set) {
 	s.Helper()
 	for key, o := range objects {
 		testkit.Equal(s, "parent of "+key.String(), object.ParentOf(o), object.AsParent(s.resource))
-		if nested, ours := s.nested(o); ours {
+		switch nested, ours := s.nested(o); {
+		case ours:
 			_, findings := nested.kind.Check(o.Object)
 			testkit.Equal(s, "faults of "+key.String(), findings.Errors(), nil)
-		} else if slices.Contains(optionalGroups, key.Group) {
+		case slices.Contains(optionalGroups, key.Group):
 			testkit.Equal(s, "faults of "+key.String(), foreignFaults(s.T, o), nil)
 			testkit.Equal(s, key.String()+" is optional", object.Annotation(o, optional.Annotation) != "", true)
-		} else if key.Group == certManager {
+		case key.Group == certManager:
 			testkit.Equal(s, "faults of "+key.String(), foreignFaults(s.T, o), nil)
-		} else {
+		default:
 			decodeStrictly(s.T, o)
 		}
 	}
@@ -124,8 +125,10 @@ func (s subject) wave(o *object.Object) int {
 func TestBudgetsKeepAQuorumAndNeverBlock(t *testing.T) {
 	eachChart(t, func(s subject) {
 		for _, asked := range []int64{1, 2, 3, 4, 5} {
-			for _, path := range s.fieldsNamed("replicas") {
-				s = s.with(path, asked)
+			for _, f := range s.fields() {
+				if f.name() == "replicas" && asked <= *f.Max {
+					s = s.with(f.path, asked)
+				}
 			}
 			objects := s.objects()
 			for key, o := range objects {

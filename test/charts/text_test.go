@@ -83,14 +83,14 @@ func TestUsersTextStaysText(t *testing.T) {
 		tried := map[string]bool{}
 		for _, f := range s.ownFields() {
 			// Fields with one description are of one definition, which one template renders.
-			if tried[f.Doc] || f.Type == schema.Object || f.name() == "targetRelease" || mentions(s.sample(f.name(), f.Node, plain), plain) == 0 {
+			if tried[f.Doc] || f.Type == schema.Object || f.name() == "targetRelease" || mentions(s.changed(f, plain), plain) == 0 {
 				continue
 			}
 			tried[f.Doc] = true
-			want := s.with(f.path, s.sample(f.name(), f.Node, plain)).objects()
+			want := s.with(f.path, s.changed(f, plain)).objects()
 			for _, text := range awkward {
 				s.Run(fmt.Sprintf("%s=%q", strings.Join(f.path, "."), text), func(t *testing.T) {
-					s := s.with(f.path, s.sample(f.name(), f.Node, text))
+					s := s.with(f.path, s.changed(f, text))
 					s.T = t
 					result := s.run()
 					if result.Output == nil {
