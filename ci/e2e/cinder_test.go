@@ -42,9 +42,6 @@ func TestCinder(t *testing.T) {
 	var volume string
 	var source image
 	c.step("a volume has the bytes of its image", func() {
-		if c.Get(glance) == nil {
-			c.add("glance")
-		}
 		source = c.uploadImage()
 		volume = c.createVolume("--image", source.id)
 		c.checkVolumeHolds(volume, source.checksum)
@@ -62,9 +59,18 @@ func TestCinder(t *testing.T) {
 	c.step("no secret shows", c.checkNoSecretShows)
 }
 
-func (c *cloud) checkCinder(patches ...string) {
+// addCinder adds Glance too, as the client creates no volume unless the catalog has an image service.
+func (c *cloud) addCinder(patches ...string) {
+	if c.Get(glance) == nil {
+		c.apply("glance")
+	}
 	c.cephUser("cinder", "volumes")
 	c.add("cinder", patches...)
+	c.WaitReady(glance)
+}
+
+func (c *cloud) checkCinder(patches ...string) {
+	c.addCinder(patches...)
 	c.step("a volume is created, extended and deleted in Ceph", func() {
 		volume := c.createVolume()
 		c.checkVolumeSize("volumes", volume, 1)

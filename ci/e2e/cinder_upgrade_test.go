@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Images: cinder:2025.1 cinder:2026.1 cinder:2026.2 ceph:18 rabbitmq:4.0 traefik:3
+// Images: cinder:2025.1 cinder:2026.1 cinder:2026.2 glance:2025.1 ceph:18 rabbitmq:4.0 traefik:3
 
 package e2e
 
@@ -12,9 +12,8 @@ import (
 func TestCinderUpgrade(t *testing.T) {
 	c := newSharedCloud(t)
 	c.Patience *= 2
-	c.cephUser("cinder", "volumes")
 	c.cephUser("backup", "backups")
-	c.add("cinder", cinderBackup)
+	c.addCinder(cinderBackup)
 	volume := c.createVolume()
 	checksum := c.ceph("sh", "-c", `head -c "$2" /dev/urandom >/tmp/bytes && rbd import --no-progress /tmp/bytes "volumes/$1" &&
 rbd export-diff --no-progress "volumes/$1" - | rbd import-diff --no-progress - "volumes/volume-$1" &&

@@ -31,7 +31,7 @@ func TestANewServiceRendersWithNoOtherFile(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "my services")
 	for line, wants := range map[string][]string{
 		"trove --port 8779 --type database --path /v1.0 --worker conductor --worker taskmanager --wsgi-script trove-wsgi": {
-			"name: trove-taskmanager", "trove.conf: |", "https://trove.example.com:443/v1.0", "--wsgi-file=/usr/bin/trove-wsgi", "name: trove-db-sync",
+			"name: trove-taskmanager", "trove.conf: |", "https://trove.example.com/v1.0", "--wsgi-file=/usr/bin/trove-wsgi", "name: trove-db-sync",
 		},
 		"abcdefghijklmnop --group example.org": {"--module=abcdefghijklmnop.wsgi.api", "abcdefghijklmnop.example.org/abcdefghijklmnop-api"},
 	} {

@@ -254,6 +254,9 @@ func (s service) checkIdentity() {
 		if s.wave(endpoint) <= s.wave(s.apis()[0]) {
 			s.Errorf("%s is published before the API serves", object.KeyOf(endpoint))
 		}
+		if urls := fmt.Sprint(endpoint.Object["spec"]); strings.Contains(urls, ":443") {
+			s.Errorf("a URL with the default port cannot be signed: %s", urls)
+		}
 	}
 }
 

@@ -46,12 +46,15 @@ password:
   secretKeyRef: {name: {{ $name }}-keystone-login, key: password}
 {{- end }}
 
-{{/* An API's entry in the catalog, once it serves. Takes the arguments of library.api, and catalog. */}}
+{{/*
+An API's entry in the catalog, once it serves. Takes the arguments of library.api, and catalog. Port 443 is left out, as
+clients leave it out of the Host header, and a URL that Heat has signed with it would be refused.
+*/}}
 {{- define "library.keystoneEndpoint" -}}
 {{- $path := .catalog.path | default "" }}
 {{- $inCluster := printf "https://%s.%s.svc:%d" .service .root.Release.Namespace (int .port) }}
 {{- $internal := $inCluster }}
-{{- with .settings.internal }}{{ $internal = include "library.ingressURL" .ingress }}{{ end -}}
+{{- with .settings.internal }}{{ $internal = include "library.ingressURL" .ingress | trimSuffix ":443" }}{{ end -}}
 apiVersion: yaook.cloud/v1
 kind: KeystoneEndpoint
 {{ include "library.metadata" (dict "root" .root "name" (printf "%s-%s" (include "library.name" .root) .catalog.name)
@@ -64,7 +67,7 @@ spec:
   servicetype: {{ .catalog.type }}
   description: {{ quote .catalog.description }}
   endpoints:
-    public: {{ print (include "library.ingressURL" .settings.ingress) $path | quote }}
+    public: {{ print (include "library.ingressURL" .settings.ingress | trimSuffix ":443") $path | quote }}
     internal: {{ print $internal $path | quote }}
     admin: {{ print $inCluster $path | quote }}
 {{- end }}
