@@ -44,6 +44,10 @@ files: "cinder.conf": service.file & {
 
 	if input.daemon != _|_ {
 		defaults: DEFAULT: graceful_shutdown_timeout: input.daemon.grace - 10
+		if input.volume == _|_ {
+			// A scheduler refuses backups until this service has reported a working driver, which its first report does not.
+			defaults: DEFAULT: {periodic_fuzzy_delay: 0, periodic_interval: 10, backup_driver_stats_polling_interval: 10}
+		}
 		if !input.daemon.privileged {
 			// A helper that asks for capabilities would not start, and an RBD volume needs none.
 			defaults: {for section in helpers {(section): capabilities: []}}
