@@ -108,7 +108,7 @@ kind: common.#Kind & {group: "operator.windlass.dev", name: "OpenStack", cluster
 		}
 	}
 	// GOMEMLIMIT, or empty for none.
-	goMemoryLimit?: string & =~"^([0-9]+([KMGT]iB|B)?|off)?$" @hint("Give it as in 48MiB.")
+	goMemoryLimit?: string & =~"^([0-9]+([KMGT]iB|B)?|off)?$" @hint("Give it as in 200MiB.")
 	// Requests and limits of the operator's container.
 	resources?: common.#Resources
 	// PriorityClass of the operator's pods.

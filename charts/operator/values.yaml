@@ -71,7 +71,8 @@ monitoring:
       grafana_dashboard: "1"
 
 # GOMEMLIMIT: the heap size near which Go collects garbage more eagerly. It is no hard limit. Empty means none.
-goMemoryLimit: 48MiB
+# Keep it above 96MiB, or the collector slows every pass.
+goMemoryLimit: ""
 
 # It idles at nearly no CPU. The request is its share on a busy node, where a database may be waiting for it to recover.
 resources:

@@ -28,7 +28,10 @@ func TestKeystone(t *testing.T) {
 		resident = c.metric("process_resident_memory_bytes") / (1 << 20)
 		return resident > 0 && resident < 100
 	})
-	t.Logf("the operator holds %.0f MiB", resident)
+	t.Logf("the operator holds %.0f MiB, and has used %.0f s of CPU", resident, c.metric("process_cpu_seconds_total"))
+	if cycle := c.metric("go_gc_limiter_last_enabled_gc_cycle"); cycle > 0 {
+		t.Errorf("the garbage collector has run at its CPU limit, last in cycle %.0f", cycle)
+	}
 	c.step("a restart of the operator changes nothing", c.restartOperator)
 }
 

@@ -117,6 +117,7 @@ func (r *reconciler) start(ctx context.Context, q queue) error {
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, passTimeout)
 	defer cancel()
+	defer restSoon()
 	resource := &object.Object{}
 	resource.SetGroupVersionKind(r.kind.GVK())
 	resource.SetNamespace(request.Namespace)

@@ -118,7 +118,6 @@ spec:
                       - name: POD_NAMESPACE
                         valueFrom:
                           fieldRef: {fieldPath: metadata.namespace}
-                      - {name: GOMEMLIMIT, value: 32MiB}
                     livenessProbe:
                       httpGet: {path: /healthz, port: 8081}
                       timeoutSeconds: 5
