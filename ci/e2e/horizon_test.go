@@ -89,8 +89,6 @@ func TestHorizon(t *testing.T) {
 		c.Patch(horizon, upgradePatch)
 		c.WaitReady(horizon)
 		d.checkProjectPage("First then mended")
-		d.do(chromedp.Navigate("https://" + horizonHost + "/auth/logout/"))
-		d.screenshot("horizon-2026.2-logout")
 		c.newDashboard().logIn(c.Secret("keystone-admin"))
 	})
 	c.step("no secret shows", c.checkNoSecretShows)
