@@ -81,8 +81,13 @@ spec:
 	c.t.Cleanup(func() { c.operator.Delete("pod/killer") })
 
 	return func() {
-		id := operatorPod().Status.ContainerStatuses[0].ContainerID
-		_, id, _ = strings.Cut(id, "://")
+		var id string
+		c.Eventually("the kubelet has reported the operator's container", func() bool {
+			for _, container := range operatorPod().Status.ContainerStatuses {
+				_, id, _ = strings.Cut(container.ContainerID, "://")
+			}
+			return id != ""
+		})
 		c.run("kubectl", "exec", "--namespace", operatorNamespace, "killer", "--",
 			"sh", "-c", `kill -9 "$(grep -l "$0" /proc/[0-9]*/cgroup | cut -d/ -f3)"`, id)
 		c.Eventually("the operator has died of it", func() bool {
@@ -91,8 +96,15 @@ spec:
 				func(end *corev1.ContainerStateTerminated) bool { return end != nil && end.ExitCode == 137 })
 		})
 		// A new pod and no lease spare the kubelet's back-off and the lease's 15 s, in which the pods would finish.
-		old := "pod/" + operatorPod().Name
-		c.kubectl("delete", "--namespace", operatorNamespace, old, "lease/windlass", "--force", "--grace-period=0")
-		c.Eventually("a new operator leads", func() bool { return c.operator.Field("lease/windlass", "spec", "holderIdentity") != "" })
+		old := operatorPod().Name
+		c.kubectl("delete", "--namespace", operatorNamespace, "pod", old, "--force", "--grace-period=0")
+		c.Eventually("a new operator leads", func() bool {
+			leader, _, _ := strings.Cut(c.operator.Field("lease/windlass", "spec", "holderIdentity"), "_")
+			// The old pod's container may have started again, and then takes a deleted lease once more.
+			if leader == old {
+				c.kubectl("delete", "--namespace", operatorNamespace, "lease/windlass", "--ignore-not-found")
+			}
+			return leader != "" && leader != old
+		})
 	}
 }
