@@ -11,7 +11,7 @@ export CGO_ENABLED := 0
 with = PATH=$$(ci/tools $(1));
 
 .PHONY: help build bin/windlass bin/windlass-pod test lint lint-go lint-shell lint-charts generate check-generated \
-	options images demo demo-down e2e test-kill bench
+	options images demo demo-cloud demo-down e2e test-kill bench
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -72,6 +72,9 @@ images: ## build the images, or those in IMAGES="NAME:TAG ..."
 
 demo: ## start a cluster with the operator and Keystone, and print a token
 	@ci/demo
+
+demo-cloud: ## the same with Glance, Nova and Neutron, and boot a guest
+	@ci/demo cloud
 
 demo-down: ## remove the demo's cluster
 	@ci/cluster down

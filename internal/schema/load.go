@@ -112,6 +112,7 @@ func (k *Kind) readHeader(header *ast.Field) error {
 	k.Name, _ = literals["name"].(string)
 	k.Singleton, _ = literals["singleton"].(bool)
 	k.Task, _ = literals["task"].(bool)
+	k.PerNode, _ = literals["perNode"].(bool)
 	length, _ := literals["maxNameLength"].(int64)
 	if k.Group == "" || k.Name == "" || length <= 0 {
 		return errorAt(header, "give group, name and maxNameLength as plain values")
