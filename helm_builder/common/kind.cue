@@ -5,6 +5,8 @@ package common
 	name!:  string
 	// A namespace holds at most one, because its objects have fixed names.
 	singleton: *false | bool
+	// It has no namespace. Only the operator's own chart may say so.
+	cluster: *false | bool
 	// It runs tests and reports on them in its status. Nothing of it outlives the resource.
 	task: *false | bool
 	// A NodeSet makes one for each node, and says when its pods may restart.

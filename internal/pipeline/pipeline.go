@@ -116,6 +116,9 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 	if kind.Chart == nil {
 		return result, nil
 	}
+	if kind.Chart.Ordinary {
+		return result, previewOrdinary(kind, request, result)
+	}
 	blank := request.Ledger.Blank() && !kind.PerNode
 	if kind.PerNode {
 		followTarget(request.Ledger, spec)

@@ -7,6 +7,8 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/yaml"
 )
 
 type props = apiextensionsv1.JSONSchemaProps
@@ -30,7 +32,7 @@ func (k *Kind) CRD() *apiextensionsv1.CustomResourceDefinition {
 				Categories: []string{"windlass"},
 			},
 			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
-				Name:    Version,
+				Name:    k.Version,
 				Served:  true,
 				Storage: true,
 				Schema:  &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: k.resourceProps()},
@@ -41,7 +43,20 @@ func (k *Kind) CRD() *apiextensionsv1.CustomResourceDefinition {
 			}},
 		},
 	}
+	if k.Cluster {
+		crd.Spec.Scope, crd.Spec.Names.Categories = apiextensionsv1.ClusterScoped, nil
+	}
 	return crd.DeepCopy()
+}
+
+// CRDYAML returns the CRD as a manifest, with no status.
+func (k *Kind) CRDYAML() ([]byte, error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(k.CRD())
+	if err != nil {
+		return nil, err
+	}
+	delete(fields, "status")
+	return yaml.Marshal(fields)
 }
 
 func (k *Kind) resourceProps() *props {
@@ -51,7 +66,7 @@ func (k *Kind) resourceProps() *props {
 		Type:        "object",
 		Description: k.Spec.Doc,
 		Properties: map[string]props{
-			"apiVersion": {Type: "string", Description: "Always " + k.Group + "/" + Version + "."},
+			"apiVersion": {Type: "string", Description: "Always " + k.Group + "/" + k.Version + "."},
 			"kind":       {Type: "string", Description: "Always " + k.Name + "."},
 			"metadata":   {Type: "object"},
 			"spec":       spec,
@@ -77,6 +92,8 @@ func (k *Kind) columns() []apiextensionsv1.CustomResourceColumnDefinition {
 		for _, count := range []string{"Passed", "Failed", "Skipped"} {
 			columns = append(columns, column{Name: count, Type: "integer", JSONPath: ".status.report." + strings.ToLower(count)})
 		}
+	} else if k.Cluster {
+		columns = append(columns, column{Name: "Installed", Type: "string", JSONPath: ".status.installedRelease"})
 	} else if _, ok := k.Spec.Field("targetRelease"); ok {
 		columns = append(columns,
 			column{Name: "Installed", Type: "string", JSONPath: ".status.installedRelease"},

@@ -18,6 +18,9 @@
 //	@oneOf(a, b)     exactly one of these fields is set
 //	@uniqueBy(a, b)  no two items of the list share the value of either field
 //	@unused(reason)  accepted, with a warning that it has no effect
+//	@yaook()         on #Spec: Yaook has the kind, and so each field that has neither of the next two
+//	@unconfirmed()   Yaook is thought to have it, with no evidence
+//	@new()           Yaook is not known to have it; a #Spec with none of the three has not been compared
 //
 // Checks that span fields go into rules.cue beside the spec: given spec, it yields findings.
 package schema
@@ -26,18 +29,18 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"strings"
 
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// Version is the API version of every kind.
-const Version = "v1"
-
 // Kind is one kind of resource. It does not change after Load, and is safe for concurrent use.
 type Kind struct {
-	Group, Name, Plural string
+	Group, Version, Name, Plural string
 	// Singleton says that a namespace holds at most one.
 	Singleton bool
+	// Cluster says that a resource has no namespace. Only the operator's own chart has such a kind.
+	Cluster bool
 	// Task says that a resource reports on tests in its status, and that nothing of it outlives it.
 	Task bool
 	// PerNode says that a NodeSet makes one for each node, and says when its pods may restart.
@@ -53,9 +56,18 @@ type Kind struct {
 	hasRules bool
 }
 
+// Open returns a kind whose spec may hold anything, for a chart that has no spec.cue.
+func Open(gvk runtimeschema.GroupVersionKind, dir, doc string) *Kind {
+	const longestReleaseName = 53
+	return &Kind{
+		Group: gvk.Group, Version: gvk.Version, Name: gvk.Kind, Plural: strings.ToLower(gvk.Kind) + "s", Dir: dir,
+		MaxNameLength: longestReleaseName, Spec: &Node{Type: Map, Elem: &Node{Type: Any}, Default: map[string]any{}, Doc: doc},
+	}
+}
+
 // GVK returns the kind's group, version and name.
 func (k *Kind) GVK() runtimeschema.GroupVersionKind {
-	return runtimeschema.GroupVersionKind{Group: k.Group, Version: Version, Kind: k.Name}
+	return runtimeschema.GroupVersionKind{Group: k.Group, Version: k.Version, Kind: k.Name}
 }
 
 // Dirs returns every folder that holds a kind: first the charts, then the kinds with no chart.

@@ -38,7 +38,7 @@ func (l *Loader) Load(dir string) (*Kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	kind := &Kind{Dir: dir, fsys: l.fsys}
+	kind := &Kind{Version: "v1", Dir: dir, fsys: l.fsys}
 	if err := kind.readHeader(root.sources["kind"]); err != nil {
 		return nil, fmt.Errorf("read the kind in %s: %w", dir, err)
 	}
@@ -111,6 +111,7 @@ func (k *Kind) readHeader(header *ast.Field) error {
 	k.Group, _ = literals["group"].(string)
 	k.Name, _ = literals["name"].(string)
 	k.Singleton, _ = literals["singleton"].(bool)
+	k.Cluster, _ = literals["cluster"].(bool)
 	k.Task, _ = literals["task"].(bool)
 	k.PerNode, _ = literals["perNode"].(bool)
 	length, _ := literals["maxNameLength"].(int64)
