@@ -31,7 +31,7 @@ func TestRotation(t *testing.T) {
 			return !strings.Contains(c.Field("configmap/keystone-ca-certificates", "data", "ca-bundle.crt"), oldCA)
 		})
 		c.Eventually("the load's pod has that bundle", func() bool {
-			return !strings.Contains(c.kubectl("exec", "load", "--", "cat", "/etc/openstack-ca/ca-bundle.crt")+"\n", oldCA)
+			return !strings.Contains(c.kubectl("exec", c.podNames("load-")[0], "--", "cat", "/etc/openstack-ca/ca-bundle.crt")+"\n", oldCA)
 		})
 	})
 	stop()
