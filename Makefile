@@ -11,7 +11,7 @@ export CGO_ENABLED := 0
 with = PATH=$$(ci/tools $(1));
 
 .PHONY: help build bin/windlass bin/windlass-pod test lint lint-go lint-shell lint-charts generate check-generated \
-	lint-workflows options images push dist chart-ci demo demo-down e2e test-kill bench
+	lint-workflows options images push dist chart-ci demo demo-cloud demo-down e2e test-kill bench
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -86,6 +86,9 @@ chart-ci: ## check the charts, and run the scenarios of those changed since BASE
 
 demo: ## start a cluster with the operator and Keystone, and print a token
 	@ci/demo
+
+demo-cloud: ## the same with Glance, Nova and Neutron, and boot a guest
+	@ci/demo cloud
 
 demo-down: ## remove the demo's cluster
 	@ci/cluster down

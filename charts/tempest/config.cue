@@ -2,6 +2,8 @@ package tempest
 
 import (
 	"encoding/json"
+	"list"
+
 	"github.com/windlass-operator/windlass/helm_builder/common/oslo"
 )
 
@@ -19,6 +21,8 @@ let suites = {
 	glance: {section: "image", packages: ["tempest.api.image", "glance_tempest_plugin.tests"]}
 	cinder: {section: "volume", packages: ["tempest.api.volume", "cinder_tempest_plugin"]}
 	barbican: {section: "key_manager", packages: ["barbican_tempest_plugin.tests"], smoke: #"\.tests\.api\."#}
+	neutron: {section: "network", packages: ["tempest.api.network"]}
+	nova: {section: "compute", packages: ["tempest.api.compute"]}
 	designate: {section: "dns", packages: ["designate_tempest_plugin.tests"]}
 }
 let wanted = input.target
@@ -48,13 +52,14 @@ files: "tempest.conf": {
 		}
 	}
 	defaults: {
-		// Tempest takes every service for present. Some of Cinder's tests make a volume from an image.
+		// Tempest takes every service for present. Some of Cinder's tests make a volume from an image, and guests need one and a network.
 		service_available: {
-			for name in ["cinder", "barbican", "designate", "horizon", "neutron", "nova", "swift"] {(name): name == wanted.service}
-			glance: wanted.service == "glance" || wanted.service == "cinder"
+			for name in ["cinder", "barbican", "designate", "horizon", "nova", "swift"] {(name): name == wanted.service}
+			glance:  list.Contains(["glance", "cinder", "nova"], wanted.service)
+			neutron: list.Contains(["neutron", "nova"], wanted.service)
 		}
 		identity: v3_endpoint_type: input.identity.interface
-		for section in ["image", "volume", "dns"] {(section): endpoint_type: input.identity.interface}
+		for section in ["compute", "placement", "image", "volume", "dns", "network"] {(section): endpoint_type: input.identity.interface}
 		key_manager: region: input.region
 		// The services' own default since 2025.1. It decides which of the tests of access rights apply.
 		enforce_scope: barbican: true

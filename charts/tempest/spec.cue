@@ -11,7 +11,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "TempestJob", task: true, maxN
 	// The tests to run: those that meet all of these.
 	target!: {
 		// The service whose tests, from Tempest and from its plugin, are run. Heat's plugin needs accounts that are made beforehand, and is not offered.
-		service!: "keystone" | "glance" | "cinder" | "barbican" | "designate"
+		service!: "keystone" | "glance" | "cinder" | "barbican" | "designate" | "nova" | "neutron"
 		// Only the smoke tests. Barbican's plugin marks none, so its API tests stand in for them.
 		smoke: *false | bool @new()
 		// Only the tests in whose name this regular expression is found.

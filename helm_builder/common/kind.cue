@@ -9,6 +9,8 @@ package common
 	cluster: *false | bool
 	// It runs tests and reports on them in its status. Nothing of it outlives the resource.
 	task: *false | bool
+	// A NodeSet makes one for each node, and says when its pods may restart.
+	perNode: *false | bool
 	// Leaves room for the suffixes in the names of the resource's objects.
 	maxNameLength!: int
 }

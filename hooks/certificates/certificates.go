@@ -6,7 +6,9 @@ package certificates
 
 import (
 	"context"
+	"crypto/x509"
 	"fmt"
+	"net"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,12 +30,34 @@ const (
 // certificate is the part of cert-manager's type that windlass reads.
 type certificate struct {
 	Spec struct {
-		SecretName string   `json:"secretName"`
-		DNSNames   []string `json:"dnsNames"`
-		IssuerRef  struct {
+		SecretName  string   `json:"secretName"`
+		DNSNames    []string `json:"dnsNames"`
+		IPAddresses []string `json:"ipAddresses"`
+		Usages      []string `json:"usages"`
+		IssuerRef   struct {
 			Name string `json:"name"`
 		} `json:"issuerRef"`
 	} `json:"spec"`
+}
+
+// keyUsage has key encipherment only on request: an ECDSA key cannot do it, but libvirt and QEMU insist on the bit.
+func (c *certificate) keyUsage() x509.KeyUsage {
+	if slices.Contains(c.Spec.Usages, "key encipherment") {
+		return x509.KeyUsageDigitalSignature | x509.KeyUsageKeyEncipherment
+	}
+	return x509.KeyUsageDigitalSignature
+}
+
+func (c *certificate) addresses() (parsed []net.IP) {
+	for _, address := range c.Spec.IPAddresses {
+		parsed = append(parsed, net.ParseIP(address))
+	}
+	return parsed
+}
+
+func (c *certificate) describes(leaf *x509.Certificate) bool {
+	return slices.Equal(leaf.DNSNames, c.Spec.DNSNames) && slices.EqualFunc(leaf.IPAddresses, c.addresses(), net.IP.Equal) &&
+		leaf.KeyUsage == c.keyUsage()
 }
 
 func declared(objects object.Set) []*object.Object {

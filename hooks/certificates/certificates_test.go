@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -65,6 +66,23 @@ func TestIssueAndRenew(t *testing.T) {
 		testkit.Must(t, PostRender(out, snapshot))
 		testkit.Equal(t, "writes of a second pass, and objects in the release", []int{r.Writes - writes, len(out.Objects)}, []int{0, 0})
 		testkit.Equal(t, "alarm", snapshot.Alarm.At, renewal(leaf))
+	}
+}
+
+func TestALeafFollowsItsAddressesAndUsages(t *testing.T) {
+	r := testkit.NewNamespace(t, "").Widget(t, "a")
+	for _, step := range []struct {
+		address, usage string
+		enciphers      bool
+	}{{"192.0.2.1", "server auth", false}, {"2001:db8::1", "server auth", false}, {"2001:db8::1", "key encipherment", true}} {
+		rendered := strings.Replace(chart("a", "a.example", "true"), "dnsNames",
+			fmt.Sprintf("ipAddresses: [%q], usages: [%s], dnsNames", step.address, step.usage), 1)
+		r.Gather(t, Gather, rendered)
+		leaf, writes := leafOf(t, r.Namespace, "a"), r.Writes
+		testkit.Must(t, verify(leaf, bundleOf(t, r.Namespace, "a"), step.address, r.Now))
+		testkit.Equal(t, "key encipherment", leaf.KeyUsage&x509.KeyUsageKeyEncipherment != 0, step.enciphers)
+		r.Gather(t, Gather, rendered)
+		testkit.Equal(t, "writes of a second pass", r.Writes-writes, 0)
 	}
 }
 

@@ -45,9 +45,9 @@ func ensureLeaf(ctx context.Context, env *hooks.Env, ca *authority, declaration 
 
 	current := pair{stored.Data[corev1.TLSCertKey], stored.Data[corev1.TLSPrivateKeyKey]}
 	leaf, signed := ca.signed(stored.Data)
-	if signed && slices.Equal(leaf.Leaf.DNSNames, wanted.Spec.DNSNames) && env.Now.Before(renewal(leaf.Leaf)) {
+	if signed && wanted.describes(leaf.Leaf) && env.Now.Before(renewal(leaf.Leaf)) {
 		snapshot.Alarm.Set(renewal(leaf.Leaf))
-	} else if current, err = newLeaf(&ca.signer, wanted.Spec.DNSNames, env.Now); err != nil {
+	} else if current, err = newLeaf(&ca.signer, wanted, env.Now); err != nil {
 		return err
 	}
 	secret.Data = map[string][]byte{corev1.TLSCertKey: current.cert, corev1.TLSPrivateKeyKey: current.key, caKey: ca.bundle}

@@ -43,15 +43,16 @@ func newAuthority(now time.Time) (pair, error) {
 	})
 }
 
-func newLeaf(signer *tls.Certificate, hosts []string, now time.Time) (pair, error) {
+func newLeaf(signer *tls.Certificate, wanted *certificate, now time.Time) (pair, error) {
 	return sign(signer, &x509.Certificate{
 		// MariaDB's state transfer fails without a common name.
 		Subject:               pkix.Name{Organization: []string{"windlass"}, CommonName: "windlass"},
-		DNSNames:              hosts,
+		DNSNames:              wanted.Spec.DNSNames,
+		IPAddresses:           wanted.addresses(),
 		NotBefore:             now.Add(-clockSkew),
 		NotAfter:              now.Add(leafLife),
 		BasicConstraintsValid: true,
-		KeyUsage:              x509.KeyUsageDigitalSignature,
+		KeyUsage:              wanted.keyUsage(),
 		ExtKeyUsage:           []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
 	})
 }

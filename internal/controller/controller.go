@@ -42,6 +42,11 @@ type Logic interface {
 	Finalize(ctx context.Context, pass *Pass) (outcome.Outcome, error)
 }
 
+// Watcher is a Logic that is also woken by objects which are neither its own nor read by name.
+type Watcher interface {
+	Sources() []source.Source
+}
+
 // Shared is what all controllers use.
 type Shared struct {
 	// Client is uncached, so that a pass sees every write that came before it.
@@ -78,7 +83,13 @@ func Add(mgr manager.Manager, shared Shared, kind *catalog.Kind, logic Logic) er
 	}
 	resource := &metav1.PartialObjectMetadata{}
 	resource.SetGroupVersionKind(kind.GVK())
-	return builder.ControllerManagedBy(mgr).
+	b := builder.ControllerManagedBy(mgr)
+	if watcher, watches := logic.(Watcher); watches {
+		for _, s := range watcher.Sources() {
+			b = b.WatchesRawSource(s)
+		}
+	}
+	return b.
 		Named(strings.ToLower(kind.Name)).
 		For(resource, builder.WithPredicates(predicate.Or(
 			predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}, predicate.LabelChangedPredicate{}))).

@@ -39,7 +39,7 @@ func newPass(shared Shared, resource *object.Object) *Pass {
 		Shared: shared, Resource: resource, Now: time.Now(), targets: map[watch.Target]bool{},
 		Report: status.Report{Available: before.Is(status.Available), Installed: before.InstalledRelease, Warnings: before.Warnings},
 	}
-	p.Report.LastBackup, p.Report.PasswordRevision = before.LastBackup, before.PasswordRevision
+	p.Report.LastBackup, p.Report.PasswordRevision, p.Report.Node = before.LastBackup, before.PasswordRevision, before.Node
 	if before.ObservedGeneration == resource.GetGeneration() {
 		p.Report.Tests = before.Report
 	}

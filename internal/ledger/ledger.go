@@ -45,6 +45,7 @@ type Ledger struct {
 	// DataAt says where the data is that Installed and Committed are about, by the field of the spec that decides it.
 	DataAt map[string]string `json:"dataAt,omitempty"`
 	// Nested names the resources with data of their own that the chart has ever made, so that a purge finds it.
+	// One with no name stands for all of a per-node kind.
 	Nested []object.Parent `json:"nested,omitempty"`
 	// Purging says that a purge has begun, so the rest of this record may no longer be true of the data.
 	Purging bool `json:"purging,omitempty"`

@@ -62,7 +62,9 @@ type session struct {
 }
 
 // Open sends no request. Callers with the same key share a token.
-func (s *Sessions) Open(key string, login Login) Keystone {
+func (s *Sessions) Open(key string, login Login) Keystone { return s.open(key, login) }
+
+func (s *Sessions) open(key string, login Login) *client {
 	who := login
 	who.Password, who.CA = "", ""
 	s.mutex.Lock()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/metadata"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/controller"
+	"github.com/windlass-operator/windlass/internal/controller/nodes"
 	"github.com/windlass-operator/windlass/internal/lease"
 	"github.com/windlass-operator/windlass/internal/status"
 	"github.com/windlass-operator/windlass/internal/watch"
@@ -31,7 +33,10 @@ func unlimited(restConfig *rest.Config) *rest.Config {
 
 func newManager(restConfig *rest.Config, kinds []*catalog.Kind, options Options) (manager.Manager, error) {
 	settings := manager.Options{
-		Cache:                  cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
+		Cache: cache.Options{
+			DefaultTransform: cache.TransformStripManagedFields(),
+			ByObject:         map[client.Object]cache.ByObject{&corev1.Node{}: {Transform: nodes.TrimNode}},
+		},
 		Metrics:                metricsserver.Options{BindAddress: options.MetricsAddress},
 		HealthProbeBindAddress: options.HealthAddress,
 		// Run may be called again in one process.

@@ -23,9 +23,12 @@ import (
 	"github.com/windlass-operator/windlass/internal/controller/identity"
 	"github.com/windlass-operator/windlass/internal/controller/login"
 	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
+	"github.com/windlass-operator/windlass/internal/controller/nodes"
 	"github.com/windlass-operator/windlass/internal/controller/ordinary"
+	"github.com/windlass-operator/windlass/internal/fleet"
 	"github.com/windlass-operator/windlass/internal/galera"
 	"github.com/windlass-operator/windlass/internal/openstack"
+	"github.com/windlass-operator/windlass/internal/ovsdb"
 	"github.com/windlass-operator/windlass/internal/pipeline"
 	"github.com/windlass-operator/windlass/internal/rabbitmq"
 	"github.com/windlass-operator/windlass/internal/release"
@@ -35,7 +38,7 @@ import (
 const name = "windlass"
 
 // protocols are those that a chart can name for its StatefulSet.
-var protocols = map[string]members.Protocol{"galera": galera.Decide, "rabbitmq": rabbitmq.Decide}
+var protocols = map[string]members.Protocol{"galera": galera.Decide, "ovsdb": ovsdb.Decide, "rabbitmq": rabbitmq.Decide}
 
 func init() { kube.ManagedFieldsManager = name }
 
@@ -131,6 +134,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, p *pipeline.Pipeli
 		Sessions: openstack.Sessions{Dial: options.DialKeystone}, ClusterDomain: p.ClusterDomain(),
 		Period: cmp.Or(options.KeystonePeriod, identity.DefaultPeriod),
 	}
+	fleets := &nodes.Shared{Pipeline: p, Keystones: keystones, Cache: mgr.GetCache()}
 	for _, kind := range kinds {
 		var logic controller.Logic
 		switch {
@@ -152,11 +156,18 @@ func addControllers(ctx context.Context, mgr manager.Manager, p *pipeline.Pipeli
 			logic = identity.Endpoints{Kind: kind, Keystones: keystones}
 		case kind.Name == identity.ExternalKind:
 			logic = identity.External{Kind: kind, Keystones: keystones}
+		case kind.GVK() == fleet.SetKind:
+			logic = nodes.Sets{Kind: kind, Shared: fleets}
+		case kind.GVK() == fleet.BudgetKind:
+			logic = nodes.Budgets{Kind: kind, Shared: fleets}
 		default:
 			return fmt.Errorf("%s has neither a chart nor a controller", kind.Name)
 		}
 		if kind.Name == backup.ServiceKind {
 			logic = backup.Schedule{Logic: logic}
+		}
+		if kind.PerNode {
+			logic = nodes.Drain{Logic: logic, Shared: fleets}
 		}
 		if err := controller.Add(mgr, shared, kind, logic); err != nil {
 			return fmt.Errorf("controller of %s: %w", kind.Name, err)

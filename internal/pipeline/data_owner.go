@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/finding"
 	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/object"
@@ -12,8 +13,8 @@ import (
 
 // checkDataIsFree refuses a first install onto data that a resource of another name has left. It would make new keys
 // for the old rows, and skip the guard on releases.
-func checkDataIsFree(ctx context.Context, request Request, result *Result) (finding.List, error) {
-	if request.Offline || request.Ledger.Installed+request.Ledger.Committed != "" {
+func checkDataIsFree(ctx context.Context, kind *catalog.Kind, request Request, result *Result) (finding.List, error) {
+	if request.Offline || kind.PerNode || request.Ledger.Installed+request.Ledger.Committed != "" {
 		return nil, nil
 	}
 	siblings, err := ledger.Siblings(ctx, result.Draft, object.AsParent(request.Resource))

@@ -119,7 +119,10 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 	if kind.Chart.Ordinary {
 		return result, previewOrdinary(kind, request, result)
 	}
-	blank := request.Ledger.Blank()
+	blank := request.Ledger.Blank() && !kind.PerNode
+	if kind.PerNode {
+		followTarget(request.Ledger, spec)
+	}
 	decided, refusals := decide(kind.Chart.Releases, request, spec, findings)
 	result.Findings = append(result.Findings, refusals...)
 	if findings.Failed() || decided.Type == transition.Refused {
@@ -133,10 +136,15 @@ func (p *Pipeline) Run(ctx context.Context, request Request) (*Result, error) {
 		return nil, err
 	}
 	result.Attempt = result.Output.Objects
-	taken, err := checkDataIsFree(ctx, request, result)
+	taken, err := checkDataIsFree(ctx, kind, request, result)
 	if err != nil {
 		return nil, err
 	}
+	onNodes, err := p.checkNodeSets(ctx, request, result.Output.Objects)
+	if err != nil {
+		return nil, err
+	}
+	result.Output.Findings = append(result.Output.Findings, onNodes...)
 	found := slices.Concat(taken, checkDataStays(request.Ledger, result.Output), result.Snapshot.Findings, result.Output.Findings,
 		checkImagesMove(request, decided, result.Output), checkMounts(spec, result.Output), checkDataServed(request.Applied, result.Output))
 	if blank && !request.Offline {

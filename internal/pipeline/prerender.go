@@ -36,6 +36,14 @@ func decide(releases transition.Releases, request Request, spec map[string]any, 
 	})
 }
 
+// followTarget lets a per-node resource take any release, as it has no schema. Its parent guards the hops.
+func followTarget(l *ledger.Ledger, spec map[string]any) {
+	if target, _ := spec["targetRelease"].(string); target != "" && l.Installed != "" {
+		l.Installed = target
+	}
+	l.Committed = ""
+}
+
 // RestoreRequested reports whether a person has named the database's release, and the ledger does not show it yet.
 func RestoreRequested(resource *object.Object, l *ledger.Ledger) bool {
 	value := object.Annotation(resource, transition.RestoredAnnotation)
@@ -125,7 +133,9 @@ func (p *Pipeline) checkConfigAlone(ctx context.Context, kind *catalog.Kind, req
 		return ctx.Err()
 	}
 	result.Attempt = trial.Output.Objects
-	for _, f := range trial.Output.Findings {
+	// What a refused spec renders to may be beyond checking.
+	onNodes, _ := p.checkNodeSets(ctx, request, result.Attempt)
+	for _, f := range append(trial.Output.Findings, onNodes...) {
 		within := func(known finding.Finding) bool {
 			return len(known.Path) <= len(f.Path) && slices.Equal(known.Path, f.Path[:len(known.Path)])
 		}

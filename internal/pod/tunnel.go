@@ -22,6 +22,9 @@ type Tunnel struct {
 	DNS bool
 	// Certificate is a folder with the client's certificate, and Trust a file with CAs. Both are read for each connection.
 	Certificate, Trust string
+
+	// connect, if set, chooses among the addresses of a route's host.
+	connect func(remote string, config *tls.Config) (net.Conn, error)
 }
 
 // Run runs a command, and forwards connections for as long as it lives.
@@ -80,6 +83,9 @@ func (t Tunnel) dial(remote string) (net.Conn, error) {
 	}
 	config := &tls.Config{Certificates: []tls.Certificate{certificate}, RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12}
 	config.RootCAs.AppendCertsFromPEM(bundle)
+	if t.connect != nil {
+		return t.connect(remote, config)
+	}
 	return tls.DialWithDialer(&net.Dialer{Timeout: 3 * time.Second}, "tcp", remote, config)
 }
 

@@ -58,7 +58,7 @@ func (p Plan) sections() []section {
 	for _, o := range p.Objects {
 		objects.add(signs[o.Change], "%s", strings.TrimSuffix(o.Kind+" "+o.Name+": "+strings.Join(o.Fields, ", "), ": "))
 	}
-	return slices.DeleteFunc([]section{waits, jobs, restarts, config, objects}, func(s section) bool { return s.lines == nil })
+	return slices.DeleteFunc([]section{waits, jobs, p.nodeSection(), restarts, config, objects}, func(s section) bool { return s.lines == nil })
 }
 
 func (p Plan) headline() string {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/windlass-operator/windlass/internal/finding"
 	"github.com/windlass-operator/windlass/internal/manifest"
 	"github.com/windlass-operator/windlass/internal/object"
@@ -99,6 +101,9 @@ func (p Previewer) Run(ctx context.Context, in Input) (*Report, error) {
 	if p.World == nil {
 		p.World = nowhere{}
 	}
+	if p.nodes == nil {
+		p.nodes = newNodeView()
+	}
 	report := &Report{Problems: append([]Problem{}, in.problems...), stores: map[string]*store.Draft{}}
 	for _, document := range in.documents {
 		if err := p.take(ctx, report, document, in.namespace); err != nil {
@@ -129,6 +134,26 @@ func (p Previewer) Run(ctx context.Context, in Input) (*Report, error) {
 	return report, nil
 }
 
+func (p Previewer) openStore(report *Report, namespace string) {
+	if report.stores[namespace] == nil {
+		report.stores[namespace] = store.NewDraft(withNodes{store.NewDraft(p.World.store(namespace)), p.nodes})
+	}
+}
+
+// takeNode lets a Node of the input count as it is written.
+func (p Previewer) takeNode(report *Report, document manifest.Document, o *object.Object, namespace string) {
+	node, err := object.As[corev1.Node](o)
+	if err != nil || !nameable(o) {
+		report.Problems = append(report.Problems, problems(document, finding.List{
+			finding.Warnf(finding.Path{"kind"}, "this Node cannot be read, so it was passed over").Fix("Give it a name, and put each label's value in quotes."),
+		})...)
+		return
+	}
+	p.nodes.given[node.Name] = *node
+	p.openStore(report, namespace)
+	report.data = append(report.data, namespace)
+}
+
 // take sorts one document into the report.
 func (p Previewer) take(ctx context.Context, report *Report, document manifest.Document, namespace string) error {
 	o := (&object.Object{Object: document.Object}).DeepCopy()
@@ -136,15 +161,17 @@ func (p Previewer) take(ctx context.Context, report *Report, document manifest.D
 	ours := kind != nil && kind.GVK() == o.GroupVersionKind()
 	// What SOPS has encrypted is not the value that the cluster gets.
 	data := o.GetAPIVersion() == "v1" && (o.GetKind() == "Secret" || o.GetKind() == "ConfigMap") && o.Object["sops"] == nil
+	if o.GetAPIVersion() == "v1" && o.GetKind() == "Node" {
+		p.takeNode(report, document, o, namespace)
+		return nil
+	}
 	if !ours && !data {
 		report.Problems = append(report.Problems, problems(document, checkForeign(p.Pipeline.Catalog, o))...)
 		return nil
 	}
 	findings := checkMetadata(o, namespace)
 	namespace = o.GetNamespace()
-	if report.stores[namespace] == nil {
-		report.stores[namespace] = store.NewDraft(p.World.store(namespace))
-	}
+	p.openStore(report, namespace)
 	if ours {
 		report.Resources = append(report.Resources, &Resource{Object: o, Document: document, Findings: findings})
 		return nil

@@ -33,6 +33,8 @@ type Plan struct {
 	Reasons  map[string][]string `json:"restartReasons"`
 	Config   []OptionChange      `json:"config"`
 	Objects  []ObjectChange      `json:"objects"`
+	// Nodes says which restart, which drain, and which come and go.
+	Nodes []NodeChange `json:"nodes"`
 	// Downtime says why clients go unserved for a time. It is empty when the API stays up.
 	Downtime []string `json:"downtime"`
 	// Waits says what holds the plan back.
@@ -44,13 +46,13 @@ type Plan struct {
 
 // Idle reports whether nothing will change.
 func (p Plan) Idle() bool {
-	return p.Transition == transition.Steady && len(p.Jobs)+len(p.Restarts)+len(p.Config)+len(p.Objects)+len(p.Waits) == 0
+	return p.Transition == transition.Steady && len(p.Jobs)+len(p.Restarts)+len(p.Config)+len(p.Objects)+len(p.Nodes)+len(p.Waits) == 0
 }
 
 // Plan tells what applying the input does to a cluster. That includes the resources that are not in the input, but read
 // one of its Secrets or ConfigMaps.
 func (p Previewer) Plan(ctx context.Context, cluster *Cluster, in Input) ([]Plan, *Report, error) {
-	p.World, p.forecasts = cluster, true
+	p.World, p.forecasts, p.nodes = cluster, true, newNodeView()
 	report, err := p.Run(ctx, in)
 	if err != nil {
 		return nil, nil, err
@@ -93,12 +95,18 @@ func (p Previewer) planBystander(ctx context.Context, o *object.Object, report *
 // PlanFrom tells what applying the input does where older files have been applied and rolled out. If those have
 // faults, there are no plans and the report is theirs.
 func (p Previewer) PlanFrom(ctx context.Context, old, in Input) ([]Plan, *Report, error) {
+	p.nodes = newNodeView()
+	return p.planFrom(ctx, old, in)
+}
+
+func (p Previewer) planFrom(ctx context.Context, old, in Input) ([]Plan, *Report, error) {
 	world := newSimulation()
 	p.World, p.forecasts = world, true
 	before, err := p.Run(ctx, old)
 	if err != nil || before.Failed() {
 		return nil, before, err
 	}
+	imagined := maps.Clone(p.nodes.imagined)
 	for namespace, draft := range before.stores {
 		if err := draft.Commit(ctx, world.namespaces[namespace]); err != nil {
 			return nil, nil, err
@@ -112,6 +120,13 @@ func (p Previewer) PlanFrom(ctx context.Context, old, in Input) ([]Plan, *Report
 	report, err := p.Run(ctx, in)
 	if err != nil {
 		return nil, nil, err
+	}
+	for kind, nodes := range imagined {
+		// A node that only the new selectors imply was there before too.
+		if len(p.nodes.imagined[kind]) > len(nodes) {
+			clear(p.nodes.given)
+			return p.planFrom(ctx, old, in)
+		}
 	}
 	plans, given := p.plans(report)
 	for _, r := range before.Resources {
@@ -136,7 +151,7 @@ func (p Previewer) planOf(r *Resource) Plan {
 		Kind: r.Object.GetKind(), Namespace: r.Object.GetNamespace(), Name: r.Object.GetName(),
 		Transition: r.plan.Transition, From: r.plan.From, To: r.plan.To, Problems: problems(r.Document, r.Findings),
 		Jobs: []string{}, Restarts: []string{}, Reasons: map[string][]string{}, Config: []OptionChange{},
-		Objects: []ObjectChange{}, Downtime: []string{}, Waits: []string{},
+		Objects: []ObjectChange{}, Nodes: []NodeChange{}, Downtime: []string{}, Waits: []string{},
 	}
 	_, plan.HasAPI = p.kindOf(r.Object).Spec.Field("api")
 	switch {
@@ -160,7 +175,12 @@ func (p *Plan) add(r *Resource) {
 	p.Jobs = append(p.Jobs, r.plan.Jobs...)
 	p.Restarts = append(p.Restarts, r.plan.Restarts...)
 	maps.Copy(p.Reasons, r.plan.Reasons)
-	p.Config = append(p.Config, r.plan.Config...)
+	if r.onNode {
+		p.Config = appendNew(p.Config, r.plan.Config...)
+	} else {
+		p.Config = append(p.Config, r.plan.Config...)
+	}
+	p.Nodes = append(p.Nodes, r.plan.Nodes...)
 	p.Objects = append(p.Objects, r.plan.Objects...)
 	p.Waits = appendNew(p.Waits, r.plan.Waits...)
 	// A service does without a part that holds no data, such as its cache.
@@ -171,7 +191,7 @@ func (p *Plan) add(r *Resource) {
 	}
 }
 
-func appendNew(list []string, items ...string) []string {
+func appendNew[T comparable](list []T, items ...T) []T {
 	for _, item := range items {
 		if !slices.Contains(list, item) {
 			list = append(list, item)

@@ -13,6 +13,7 @@ import (
 	"github.com/windlass-operator/windlass/hooks"
 	"github.com/windlass-operator/windlass/internal/catalog"
 	"github.com/windlass-operator/windlass/internal/finding"
+	"github.com/windlass-operator/windlass/internal/fleet"
 	"github.com/windlass-operator/windlass/internal/manifest"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/pipeline"
@@ -31,6 +32,8 @@ type Resource struct {
 	Output *hooks.Output
 	Nested []*Resource
 
+	// onNode says that a NodeSet makes it, and others much like it.
+	onNode bool
 	// A forecast leaves the plan, less that of the nested resources, and what it counts on being stored.
 	plan    Plan
 	drafts  []*store.Draft
@@ -39,11 +42,16 @@ type Resource struct {
 
 // Objects lists all that would be created for the resource and then for those nested in it, in a fixed order.
 func (r *Resource) Objects() []*object.Object {
-	if r.Output == nil {
+	var objects []*object.Object
+	if r.Output != nil {
+		objects = slices.Concat(r.Output.Outside.Sorted(), r.Output.Objects.Sorted())
+	} else if !fleet.IsSet(r.Object) {
 		return nil
 	}
-	objects := slices.Concat(r.Output.Outside.Sorted(), r.Output.Objects.Sorted())
 	for _, nested := range r.Nested {
+		if r.Output == nil {
+			objects = append(objects, nested.Object)
+		}
 		objects = append(objects, nested.Objects()...)
 	}
 	return objects
@@ -58,6 +66,8 @@ type Previewer struct {
 	AsDeployed func(values map[string]any) *pipeline.Pipeline
 
 	forecasts bool
+	// nodes is nil where only findings count, and so no NodeSet is given its resources.
+	nodes *nodeView
 }
 
 // Check previews a resource that is exactly as the API server will store it. It needs a World.
@@ -99,6 +109,9 @@ func (p Previewer) preview(ctx context.Context, r *Resource, from store.Reader) 
 			return err
 		}
 	}
+	if fleet.IsSet(r.Object) && p.nodes != nil && !r.Findings.Failed() {
+		return p.previewNodes(ctx, r, from)
+	}
 	if r.Output = result.Output; r.Output != nil {
 		from = result.Draft
 	}
@@ -107,6 +120,9 @@ func (p Previewer) preview(ctx context.Context, r *Resource, from store.Reader) 
 
 func (p Previewer) previewNested(ctx context.Context, r *Resource, objects object.Set, from store.Reader) error {
 	refused := r.Output == nil
+	if refused {
+		p.nodes = nil
+	}
 	for _, o := range objects.Sorted() {
 		if p.kindOf(o) == nil {
 			continue

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/controller/nodes"
 	"github.com/windlass-operator/windlass/internal/finding"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/pipeline"
@@ -81,6 +82,15 @@ func (s *simulation) keep(ctx context.Context, r *Resource) error {
 		}
 	}
 	return nil
+}
+
+// addTo enters the nodes that have had a resource.
+func (s *simulation) addTo(roster *nodes.Roster, namespace string) {
+	for id, state := range s.states {
+		if id.namespace == namespace && id.kind == roster.Kind.Name {
+			roster.Ledgers[id.name] = state.ledger.Ledger
+		}
+	}
 }
 
 // claims stands in for those that StatefulSets make, in a cluster that has every API.

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -75,9 +76,26 @@ func (p *Plan) findFamily(ctx context.Context) error {
 			p.ledgers = append(p.ledgers, stored)
 		}
 		for _, nested := range stored.Nested {
-			if !slices.Contains(p.family, nested) {
-				p.family = append(p.family, nested)
+			if err := p.addToFamily(ctx, nested); err != nil {
+				return err
 			}
+		}
+	}
+	return nil
+}
+
+func (p *Plan) addToFamily(ctx context.Context, nested object.Parent) error {
+	names := []string{nested.Name}
+	if nested.Name == "" {
+		ofNodes, err := ledger.Siblings(ctx, p.store, nested)
+		if err != nil {
+			return err
+		}
+		names = slices.Sorted(maps.Keys(ofNodes))
+	}
+	for _, nested.Name = range names {
+		if !slices.Contains(p.family, nested) {
+			p.family = append(p.family, nested)
 		}
 	}
 	return nil

@@ -21,7 +21,7 @@ func (k *Kind) Check(resource map[string]any) (spec map[string]any, findings fin
 			c.add(c.unknownField(nil, name, topLevelFields))
 		}
 	}
-	c.name(resource["metadata"], k.MaxNameLength)
+	c.name(resource["metadata"], k.MaxNameLength, k.PerNode)
 	c.field(nil, Field{Node: k.Spec, Name: "spec", Required: k.Spec.Default == nil}, resource["spec"])
 
 	spec, ok := k.Spec.Defaulted(resource["spec"]).(map[string]any)
@@ -44,13 +44,14 @@ type checker struct {
 
 func (c *checker) add(findings ...finding.Finding) { c.findings = append(c.findings, findings...) }
 
-func (c *checker) name(metadata any, maxLength int) {
+func (c *checker) name(metadata any, maxLength int, ofNode bool) {
 	path := finding.Dotted("metadata.name")
 	fields, _ := metadata.(map[string]any)
 	name, isText := fields["name"].(string)
 	switch {
 	case fields["name"] == nil:
 		c.add(finding.Errorf(path, "is required").Fix("Give the resource a name."))
+	case ofNode && len(name) <= maxLength && len(validation.IsDNS1123Subdomain(name)) == 0:
 	case !isText || len(name) <= maxLength && len(validation.IsDNS1035Label(name)) > 0:
 		c.add(finding.Errorf(path, "%s is not a valid name", show(fields["name"])).
 			Fix("Use lower-case letters, digits and '-'; start with a letter, and end with a letter or a digit."))

@@ -76,6 +76,9 @@ func (k *Kind) resourceProps() *props {
 	if k.Task {
 		resource.Properties["status"].Properties["report"] = reportProps()
 	}
+	if k.PerNode {
+		resource.Properties["status"].Properties["node"] = nodeProps()
+	}
 	if k.Spec.Default == nil {
 		resource.Required = []string{"spec"}
 	}
@@ -95,6 +98,9 @@ func (k *Kind) columns() []apiextensionsv1.CustomResourceColumnDefinition {
 		columns = append(columns,
 			column{Name: "Installed", Type: "string", JSONPath: ".status.installedRelease"},
 			column{Name: "Target", Type: "string", JSONPath: ".spec.targetRelease"})
+	}
+	if k.PerNode {
+		columns = append(columns, column{Name: "Drain", Type: "string", JSONPath: ".status.node.drain"})
 	}
 	return append(columns,
 		column{Name: "Age", Type: "date", JSONPath: ".metadata.creationTimestamp"},

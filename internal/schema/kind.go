@@ -43,6 +43,8 @@ type Kind struct {
 	Cluster bool
 	// Task says that a resource reports on tests in its status, and that nothing of it outlives it.
 	Task bool
+	// PerNode says that a NodeSet makes one for each node, and says when its pods may restart.
+	PerNode bool
 	// MaxNameLength leaves room for the suffixes in the names of the resource's objects.
 	MaxNameLength int
 	// Dir is the folder that the kind was loaded from.

@@ -113,6 +113,7 @@ func (k *Kind) readHeader(header *ast.Field) error {
 	k.Singleton, _ = literals["singleton"].(bool)
 	k.Cluster, _ = literals["cluster"].(bool)
 	k.Task, _ = literals["task"].(bool)
+	k.PerNode, _ = literals["perNode"].(bool)
 	length, _ := literals["maxNameLength"].(int64)
 	if k.Group == "" || k.Name == "" || length <= 0 {
 		return errorAt(header, "give group, name and maxNameLength as plain values")

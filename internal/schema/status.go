@@ -61,6 +61,18 @@ func reportProps() props {
 	}
 }
 
+func nodeProps() props {
+	return props{
+		Type:        "object",
+		Description: "What the resource tells its NodeSet.",
+		Properties: map[string]props{
+			"pendingRestart": text("Names a change that restarts pods and has not been applied in full."),
+			"rolledOut":      {Type: "boolean", Description: "Its pods run the spec, whatever becomes of its drain."},
+			"drain":          text("Moving, Stuck or Drained, while it has the order to drain."),
+		},
+	}
+}
+
 func conditionProps() *props {
 	return &props{
 		Type:     "object",

@@ -55,6 +55,16 @@ type Status struct {
 	PasswordRevision string `json:"passwordRevision,omitempty"`
 	// Report is that of the tests that have run for the present spec.
 	Report *tally.Report `json:"report,omitempty"`
+	Node   Node          `json:"node,omitzero"`
+}
+
+// Node is what the resource of a per-node kind tells its NodeSet.
+type Node struct {
+	// PendingRestart names the change of its pods that has not been applied in full.
+	PendingRestart string `json:"pendingRestart,omitempty"`
+	// RolledOut is what Ready would be without a drain.
+	RolledOut bool   `json:"rolledOut,omitempty"`
+	Drain     string `json:"drain,omitempty"`
 }
 
 // Condition is Kubernetes' usual one, with the time of its last change of any kind.
@@ -112,6 +122,7 @@ type Report struct {
 	LastBackup       *backup.Summary
 	PasswordRevision string
 	Tests            *tally.Report
+	Node             Node
 }
 
 // after returns the status that follows s.
@@ -119,7 +130,7 @@ func (s Status) after(report Report, generation int64, now time.Time) Status {
 	next := Status{
 		Phase: phaseOf(report.Outcome), ObservedGeneration: generation,
 		InstalledRelease: report.Installed, Warnings: report.Warnings, LastBackup: report.LastBackup,
-		PasswordRevision: report.PasswordRevision, Report: report.Tests,
+		PasswordRevision: report.PasswordRevision, Report: report.Tests, Node: report.Node,
 	}
 	add := func(name string, holds bool, o outcome.Outcome) {
 		next.Conditions = append(next.Conditions, s.condition(name, holds, o, generation, now))

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/windlass-operator/windlass/hooks/waves"
 	"github.com/windlass-operator/windlass/internal/object"
@@ -153,9 +154,9 @@ func (s service) checkPolicy() {
 	}
 }
 
-// apis are the workloads behind TLS terminators.
+// apis are the workloads with a public side.
 func (s service) apis() []*object.Object {
-	apis := slices.DeleteFunc(s.workloads(), func(o *object.Object) bool { return !slices.Contains(s.containerNames(o), "ssl-terminator") })
+	apis := slices.DeleteFunc(s.workloads(), func(o *object.Object) bool { return !slices.Contains(s.containerNames(o), "ssl-terminator-external") })
 	if len(apis) == 0 {
 		s.Fatal("no workload has a TLS terminator")
 	}
@@ -249,9 +250,11 @@ func (s service) checkIdentity() {
 	if len(s.ofKind("KeystoneUser")) == 0 {
 		s.Error("there is no KeystoneUser")
 	}
-	testkit.Equal(s, "endpoints", len(s.ofKind("KeystoneEndpoint")), len(s.apis()))
+	testkit.Equal(s, "endpoints", len(s.ofKind("KeystoneEndpoint")), len(s.fieldsNamed("publishEndpoint")))
 	for _, endpoint := range s.ofKind("KeystoneEndpoint") {
-		if s.wave(endpoint) <= s.wave(s.apis()[0]) {
+		url, _, _ := unstructured.NestedString(endpoint.Object, "spec", "endpoints", "admin")
+		name, _, _ := strings.Cut(strings.TrimPrefix(url, "https://"), ".")
+		if api := s.made[object.Key{Kind: "Service", Name: name}]; api == nil || s.wave(endpoint) <= s.wave(api) {
 			s.Errorf("%s is published before the API serves", object.KeyOf(endpoint))
 		}
 		if urls := fmt.Sprint(endpoint.Object["spec"]); strings.Contains(urls, ":443") {

@@ -3,7 +3,7 @@ An HTTP API: its pods with their TLS sidecars, the certificates, the Service, th
 
 Takes root, name, service (the Service's name), component, wave, port, health (a path), keys, settings (an #API block
 of the spec), container (the main one's name), command, cpu, memory and process (see library.job), and optionally
-asks, and mounts and volumes that Jobs do not get. The command must listen on 127.0.0.1:8080.
+asks, sidecars (a YAML list), and mounts and volumes that Jobs do not get. The command must listen on 127.0.0.1:8080.
 
 With exclusive, the old pod ends before the new one starts. longRequests is the seconds that they get to end in. They may
 also keep every worker busy, so such an API counts as dead only after an hour with no answer.
@@ -77,6 +77,7 @@ The ways into an API, each with a terminator of its own. Existing routes send pu
   monitor: internal_ssl_service_monitor
   secret: {{ .name }}-tls
   route: ""
+{{- if .settings.ingress }}
 - suffix: -external
   portName: external
   port: {{ add .port 2 }}
@@ -86,6 +87,7 @@ The ways into an API, each with a terminator of its own. Existing routes send pu
   secret: {{ (.settings.ingress.externalCertificateSecretRef).name | default (printf "%s-external-tls" .name) | quote }}
   ingress: {{ toJson .settings.ingress }}
   route: {{ include "library.routeKind" .settings.ingress | quote }}
+{{- end }}
 {{- with .settings.internal }}
 {{- /* values.yaml cannot hold the defaults of an optional block. */}}
 {{- $ingress := mergeOverwrite (dict "ingressClassName" "nginx" "createIngress" true) .ingress }}
@@ -142,6 +144,7 @@ spec:
             {{- .process.mounts | nindent 12 }}
             {{- with .mounts }}{{ nindent 12 . }}{{ end }}
             {{- include "library.mounts" .settings | nindent 12 }}
+        {{- with .sidecars }}{{ nindent 8 . }}{{ end }}
         {{- range .sides }}
         {{- include "library.haproxy" (dict "root" $.root "resources" $.settings.resources
               "name" (print "ssl-terminator" .suffix) "reloader" (print "service-reload" .suffix)

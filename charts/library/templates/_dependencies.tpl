@@ -38,7 +38,7 @@ kind: MySQLUser
 {{ include "library.metadata" (dict "root" . "component" "db_user"
      "name" (printf "%s-%s" $name (include "library.passwordGeneration" .))
      "asks" (dict "data-at" (printf "schema %s of MySQLService %s" $login.name $service) "data-field" (print $field ".serviceRef")
-       "unversioned" (hasKey . "database"))) }}
+       "unversioned" (and (hasKey . "database") (not .versioned)))) }}
 spec:
   user: {{ $login.user }}
   serviceRef: {name: {{ quote $service }}}
@@ -50,7 +50,7 @@ spec:
 {{- define "library.databaseInput" -}}
 {{- $name := include "library.dependencyName" . }}
 {{- $generation := include "library.passwordGeneration" . }}
-{{- $schema := .Chart.Name -}}
+{{- $schema := replace "-" "_" .Chart.Name -}}
 host: {{ include "library.databaseService" . }}-db-frontend.{{ .Release.Namespace }}.svc
 name: {{ $schema }}
 user: {{ $schema }}_{{ $generation }}

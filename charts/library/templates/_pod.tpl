@@ -1,6 +1,6 @@
 {{/*
 A pod template up to its containers, which the caller appends at an indent of 2. Takes root, component, container
-(the main one's name), id (the image's user) and settings (a #Pod or #Workload block of the spec).
+(the main one's name), id (the image's user) and settings (a #Pod or #Workload block of the spec), and optionally groups.
 */}}
 {{- define "library.pod" -}}
 metadata:
@@ -16,6 +16,9 @@ spec:
     runAsUser: {{ dig "securityContext" "runAsUser" .id .settings | int64 }}
     runAsGroup: {{ dig "securityContext" "runAsGroup" .id .settings | int64 }}
     fsGroup: {{ dig "securityContext" "fsGroup" .id .settings | int64 }}
+    {{- with .groups }}
+    supplementalGroups: {{ toJson . }}
+    {{- end }}
     fsGroupChangePolicy: OnRootMismatch
     seccompProfile:
       type: RuntimeDefault
@@ -44,7 +47,8 @@ spec:
 
 {{/*
 The start of a container's list item. Takes root, name, image (a shipped one's name), cpu and memory (the default
-requests), resources (the spec's map by container) and optionally override (an image reference) and privileged.
+requests), resources (the spec's map by container) and optionally override (an image reference) and privileged, which runs as
+root or as user.
 */}}
 {{- define "library.container" -}}
 {{- $requests := dict "requests" (dict "cpu" .cpu "memory" .memory) -}}
@@ -58,7 +62,7 @@ requests), resources (the spec's map by container) and optionally override (an i
     {{- if .privileged }}
     privileged: true
     runAsNonRoot: false
-    runAsUser: 0
+    runAsUser: {{ .user | default 0 }}
     {{- else }}
     allowPrivilegeEscalation: false
     readOnlyRootFilesystem: true

@@ -1,6 +1,6 @@
 {{/* The AMQPServer that holds the service's queues: its own, or the one that the spec names. Takes the root. */}}
 {{- define "library.messageQueueServer" -}}
-{{ (.Values.messageQueue.serverRef).name | default (include "library.dependencyName" .) }}
+{{ ((.messageQueue | default .Values.messageQueue).serverRef).name | default (include "library.dependencyName" .) }}
 {{- end }}
 
 {{/*
@@ -10,15 +10,16 @@ is a login of its own. Takes the root.
 {{- define "library.messageQueue" -}}
 {{- $name := include "library.dependencyName" . }}
 {{- $login := include "library.messageQueueInput" . | fromYaml }}
-{{- if not .Values.messageQueue.serverRef }}
+{{- $block := .messageQueue | default .Values.messageQueue }}
+{{- if not $block.serverRef }}
 apiVersion: infra.yaook.cloud/v1
 kind: AMQPServer
-{{ include "library.metadata" (dict "root" . "name" $name "component" "mq" "asks" (dict "spec-path" "spec.messageQueue")) }}
+{{ include "library.metadata" (dict "root" . "name" $name "component" "mq" "asks" (dict "spec-path" (.field | default "spec.messageQueue"))) }}
 spec:
   {{- with .Values.issuerRef }}
   frontendIssuerRef: {{ toJson . }}
   {{- end }}
-  {{- merge (pick .Values.AsMap "images" "imagePullSecrets" "serviceMonitor") .Values.messageQueue | toYaml | nindent 2 }}
+  {{- merge (pick .Values.AsMap "images" "imagePullSecrets" "serviceMonitor") $block | toYaml | nindent 2 }}
 ---
 {{- end }}
 {{ include "library.queueUser" (dict "root" . "server" (include "library.messageQueueServer" .) "login" $login) }}
@@ -45,7 +46,7 @@ spec:
 {{/* How the service reaches its queues, as input for its config.cue. Takes the root. */}}
 {{- define "library.messageQueueInput" -}}
 {{ include "library.queueInput" (dict "root" . "server" (include "library.messageQueueServer" .)
-     "virtualHost" (ternary "/" (include "library.dependencyName" .) (empty .Values.messageQueue.serverRef))) }}
+     "virtualHost" (ternary "/" (include "library.dependencyName" .) (empty (.messageQueue | default .Values.messageQueue).serverRef))) }}
 {{- end }}
 
 {{/* The same for any server. Takes root, server and virtualHost. The CA to trust is in the Secret tlsSecret. */}}

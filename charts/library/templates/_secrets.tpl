@@ -8,7 +8,7 @@ type: Opaque
 
 {{/*
 Takes root, name (also the Secret's), component and issuerRef, and service or host. In place of issuerRef, ownCA names
-the Secret of a built-in CA that signs nothing else.
+the Secret of a built-in CA that signs nothing else. addresses adds IP addresses, and usages further key usages.
 */}}
 {{- define "library.certificate" -}}
 apiVersion: cert-manager.io/v1
@@ -23,7 +23,10 @@ spec:
   privateKey:
     algorithm: ECDSA
     rotationPolicy: Always
-  usages: [digital signature, server auth, client auth]
+  usages: [digital signature, server auth, client auth{{ range .usages }}, {{ . }}{{ end }}]
+  {{- with .addresses }}
+  ipAddresses: {{ toJson . }}
+  {{- end }}
   dnsNames:
     {{- with .host }}
     - {{ quote . }}

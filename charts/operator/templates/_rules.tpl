@@ -8,7 +8,7 @@
   resources: [configmaps, secrets, services]
   verbs: {{ $manage }}
 - apiGroups: [apps]
-  resources: [deployments, statefulsets]
+  resources: [daemonsets, deployments, statefulsets]
   verbs: {{ $manage }}
 - apiGroups: [batch]
   resources: [cronjobs, jobs]
@@ -36,6 +36,9 @@
   verbs: {{ $manage }}
 - apiGroups: [yaook.cloud]
   resources: [keystoneendpoints, keystoneusers]
+  verbs: {{ $manage }}
+- apiGroups: [compute.yaook.cloud, network.yaook.cloud]
+  resources: [neutronovnagents, novacomputenodes]
   verbs: {{ $manage }}
 # A StatefulSet cannot grow its own claims, nor know that a member has left for good.
 - apiGroups: [""]

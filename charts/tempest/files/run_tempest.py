@@ -17,6 +17,7 @@ from pathlib import Path
 from oslo_config import cfg
 from tempest import clients, config
 from tempest.common import credentials_factory
+from tempest.lib.common.utils import data_utils
 from tempest.lib.services.clients import ClientsRegistry
 
 import counting
@@ -54,7 +55,7 @@ def check_endpoint(admin: clients.Manager, section: str) -> None:
 
 @contextlib.contextmanager
 def blank_image(admin: clients.Manager) -> Iterator[None]:
-    """Provides compute.image_ref, from which some tests make a volume."""
+    """Provides compute.image_ref, from which some tests make a volume or a guest."""
     images = admin.image_client_v2
     image = images.create_image(name="tempest-blank", container_format="bare", disk_format="raw", visibility="community")
     try:
@@ -63,6 +64,17 @@ def blank_image(admin: clients.Manager) -> Iterator[None]:
         yield
     finally:
         images.delete_image(image["id"])
+
+
+@contextlib.contextmanager
+def small_flavor(admin: clients.Manager) -> Iterator[None]:
+    """Provides compute.flavor_ref."""
+    flavor = admin.flavors_client.create_flavor(name=data_utils.rand_name("tempest-small"), ram=128, vcpus=1, disk=1)["flavor"]
+    try:
+        cfg.CONF.set_override("flavor_ref", flavor["id"], group="compute")
+        yield
+    finally:
+        admin.flavors_client.delete_flavor(flavor["id"])
 
 
 def main() -> int:
@@ -81,9 +93,11 @@ def main() -> int:
     stopping = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     with contextlib.ExitStack() as fixtures:
-        if plan["section"] == "volume" and CONF.service_available.glance and not CONF.compute.image_ref:
+        if plan["section"] in ("volume", "compute") and CONF.service_available.glance and not CONF.compute.image_ref:
             check_endpoint(admin, "image")
             fixtures.enter_context(blank_image(admin))
+        if plan["section"] == "compute" and cfg.CONF.get_location("flavor_ref", "compute").location is cfg.Locations.opt_default:
+            fixtures.enter_context(small_flavor(admin))
         for tests in classes:
             report.write(CUT_SHORT)
             if stopping.is_set():

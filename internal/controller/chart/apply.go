@@ -11,6 +11,7 @@ import (
 	"github.com/windlass-operator/windlass/hooks/credentials"
 	"github.com/windlass-operator/windlass/hooks/transition"
 	"github.com/windlass-operator/windlass/hooks/waves"
+	"github.com/windlass-operator/windlass/internal/fleet"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
 	"github.com/windlass-operator/windlass/internal/pipeline"
@@ -75,6 +76,7 @@ func (p *pass) planWaves(ctx context.Context) (err error) {
 	p.noteNested()
 	in := p.result.Waves(p.request())
 	in.Health, in.Runs, in.Leftover = p.health, p.runs, p.inspector.Leftover(in.Applied, in.Desired)
+	p.awaitTurn(in)
 	if p.plan, err = waves.Next(in); err != nil {
 		return err
 	}
@@ -96,7 +98,13 @@ func (p *pass) planWaves(ctx context.Context) (err error) {
 func (p *pass) noteNested() {
 	for _, o := range p.result.Output.Objects.Sorted() {
 		kind := p.Pipeline.Catalog.Find(o.GroupVersionKind().GroupKind())
-		if nested := object.AsParent(o); kind != nil && kind.Chart != nil && !slices.Contains(p.ledger.Nested, nested) {
+		nested := object.AsParent(o)
+		if fleet.IsSet(o) {
+			if _, kind, _ = p.Pipeline.ReadSet(o); kind != nil {
+				nested = object.Parent{Group: kind.Group, Plural: kind.Plural}
+			}
+		}
+		if kind != nil && kind.Chart != nil && !slices.Contains(p.ledger.Nested, nested) {
 			p.ledger.Nested = append(p.ledger.Nested, nested)
 		}
 	}

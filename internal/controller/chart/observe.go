@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/windlass-operator/windlass/hooks/waves"
+	"github.com/windlass-operator/windlass/internal/fleet"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
 	"github.com/windlass-operator/windlass/internal/release"
@@ -48,6 +49,9 @@ func (p *pass) checkHealth(ctx context.Context) error {
 			p.Report.Available = p.Report.Available && rollout.ProgressOf(live).Available > 0
 		case object.IsCronJob(live) && waves.Stopped(live):
 			health.Outcome = rollout.Suspended(live)
+		case fleet.IsSet(live):
+			// It is available only between two rolls, which its parent serves through.
+			health = rollout.Nested(live)
 		case p.Pipeline.Catalog.Find(live.GroupVersionKind().GroupKind()) != nil:
 			health = rollout.Nested(live)
 			// One that is new, such as the next login, serves nobody yet.
@@ -58,6 +62,8 @@ func (p *pass) checkHealth(ctx context.Context) error {
 			return err
 		}
 		p.health[key] = health
+		// A node has one pod of each workload, and an old one must not pass for the new.
+		p.Report.Available = p.Report.Available && (health.Outcome.IsDone() || !p.Kind.PerNode)
 	}
 	return nil
 }

@@ -1,0 +1,39 @@
+//go:build e2e
+
+// Images: rabbitmq:4.0 glance:2025.1 placement:2025.1 nova:2025.1 nova-compute:2025.1 neutron:2025.1 ovn:25.03
+// Images: placement:2026.1 nova:2026.1 nova-compute:2026.1 neutron:2026.1
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestComputeUpgrade(t *testing.T) {
+	c := newComputeCloud(t)
+	g := c.bootGuest("upgraded")
+	node, process := g.node(), g.process()
+
+	for _, service := range []string{novaDeployment, "neutrondeployment/neutron"} {
+		c.step(service+" goes from 2025.1 to 2026.1", func() {
+			c.Patch(service, `spec: {targetRelease: "2026.1"}`)
+			c.WaitReady(service)
+		})
+		g.checkRuns(process)
+	}
+	for workload, want := range map[string][2]string{
+		"deployment/placement":           {"placement", "15."},
+		"deployment/nova-api":            {"nova", "33."},
+		"statefulset/nova-conductor":     {"nova", "33."},
+		"daemonset/nova-compute-" + node: {"nova", "33."},
+		"deployment/neutron-api":         {"neutron", "28."},
+	} {
+		got := c.kubectl("exec", workload, "--", "dpkg-query", "--show", "--showformat=${source:Upstream-Version}", "python3-"+want[0])
+		if !strings.HasPrefix(got, want[1]) {
+			t.Errorf("%s runs %s %s", workload, want[0], got)
+		}
+	}
+	c.bootGuest("new").delete()
+	g.delete()
+}

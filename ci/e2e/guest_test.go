@@ -1,0 +1,105 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+const novaDeployment = "novadeployment/nova"
+
+// newComputeCloud returns the cloud of examples/cloud, in which every node is a hypervisor. With E2E_NAMESPACE set,
+// that namespace is used as it is found, and stays.
+func newComputeCloud(t *testing.T) *cloud {
+	t.Helper()
+	c := newCloudIn(t, os.Getenv("E2E_NAMESPACE"))
+	c.Patience, c.Pause = 25*time.Minute, 3*time.Second
+	c.kubectl("label", "--overwrite", "namespace", c.Name, "pod-security.kubernetes.io/enforce=privileged")
+	if c.Get(novaDeployment) == nil {
+		for _, name := range []string{"servers", "keystone", "glance", "nova", "neutron"} {
+			example, err := os.ReadFile("../../examples/cloud/" + name + ".yaml")
+			must(t, err)
+			c.labelNodesFor(string(example))
+			c.Apply(string(example))
+		}
+		c.kubectl("label", "nodes", "--all", "--overwrite", "compute.yaook.cloud/hypervisor=true")
+	}
+	c.step("the cloud is Ready", func() {
+		for _, service := range []string{"glancedeployment/glance", "neutrondeployment/neutron", novaDeployment} {
+			c.WaitReady(service)
+		}
+	})
+	return c
+}
+
+// guest is a server of the test image.
+type guest struct {
+	*cloud
+	name string
+}
+
+// bootGuest returns once the guest has its address and its metadata, and answers a ping.
+func (c *cloud) bootGuest(name string, args ...string) guest {
+	c.t.Helper()
+	c.step("guest "+name+" boots", func() { c.run("../guest", append([]string{"boot", name}, args...)...) })
+	return guest{c, name}
+}
+
+func (g guest) show(column string) string {
+	g.t.Helper()
+	return g.openstack("server", "show", g.name, "-f", "value", "-c", column)
+}
+
+func (g guest) node() string { return g.show("OS-EXT-SRV-ATTR:host") }
+
+func (g guest) ping() {
+	g.t.Helper()
+	g.run("../guest", "ping", g.name)
+}
+
+func (g guest) awaitStatus(want string) {
+	g.t.Helper()
+	g.Eventually(g.name+" is "+want, func() bool {
+		got := g.show("status")
+		if got == "ERROR" {
+			g.t.Fatalf("%s has failed: %s", g.name, g.show("fault"))
+		}
+		return got == want
+	})
+}
+
+func (g guest) delete() { g.openstack("server", "delete", "--wait", g.name) }
+
+// process identifies the guest's QEMU by its node, its ID and the time of its start.
+func (g guest) process() string {
+	g.t.Helper()
+	node := g.node()
+	stat := strings.Fields(g.kubectl("exec", "daemonset/libvirt-"+node, "--", "sh", "-c",
+		`cat "/proc/$(cat "/run/libvirt/qemu/$0.pid")/stat"`, g.show("OS-EXT-SRV-ATTR:instance_name")))
+	return fmt.Sprintf("%s, process %s from tick %s", node, stat[0], stat[21])
+}
+
+// checkRuns fails unless the guest still has that process, answers, and obeys Nova.
+func (g guest) checkRuns(process string) {
+	g.t.Helper()
+	if now := g.process(); now != process {
+		g.t.Errorf("%s was on %s, and is on %s", g.name, process, now)
+	}
+	g.openstack("server", "pause", g.name)
+	g.awaitStatus("PAUSED")
+	g.openstack("server", "unpause", g.name)
+	g.awaitStatus("ACTIVE")
+	g.ping()
+}
+
+// podOn returns the name of a component's pod on a node.
+func (c *cloud) podOn(node, component string) string {
+	c.t.Helper()
+	return c.kubectl("get", "pods", "-o=name", "--selector", object.ComponentLabel+"="+component, "--field-selector", "spec.nodeName="+node)
+}

@@ -1,0 +1,106 @@
+//go:build e2e
+
+// Images: ovn:25.03 neutron:2025.1 octavia:2025.1 rabbitmq:4.0 traefik:3
+// Covers: charts/neutron charts/octavia
+
+package e2e
+
+import (
+	"bufio"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/rand"
+)
+
+//go:embed ovn.py
+var ovnScript string
+
+const neutron = "neutrondeployment/neutron"
+
+func TestOvn(t *testing.T) {
+	c := newCloudIn(t, os.Getenv("E2E_NAMESPACE"))
+	c.Patience, c.Pause = 12*time.Minute, 2*time.Second
+	if c.Get(neutron) == nil {
+		c = newSharedCloud(t)
+		c.add("neutron", "spec: {novaRef: null}")
+	}
+	c.add("octavia", fmt.Sprintf("spec: {database: {serviceRef: {name: %s}}, messageQueue: {serverRef: {name: %s}}}",
+		c.Field(neutron, "spec", "database", "serviceRef", "name"), c.Field(neutron, "spec", "messageQueue", "serverRef", "name")))
+	c.openstack("token", "issue")
+	north, south := database{c, "neutron-northbound", "OVN_Northbound"}, database{c, "neutron-southbound", "OVN_Southbound"}
+	servers := c.processes("neutron-api")
+
+	c.step("both databases grow to three members", func() {
+		c.Patch(neutron, "spec: {setup: {ovn: {northboundOVSDB: {replicas: 3}, southboundOVSDB: {replicas: 3}}}}")
+		north.awaitMembers(3)
+		south.awaitMembers(3)
+	})
+	c.step("each leader is killed under load", func() {
+		stop := c.startChurn()
+		north.killLeader()
+		south.killLeader()
+		networks := stop()
+		switches := strings.Fields(north.ctl("--bare", "--columns=name", "find", "Logical_Switch", `external_ids:"neutron:network_name"=churn`))
+		for _, network := range networks {
+			if !strings.Contains(strings.Join(switches, " "), network) {
+				t.Errorf("OVN lacks the network %s", network)
+			}
+		}
+		if len(switches) != len(networks) {
+			t.Errorf("OVN has %d of the networks, and Neutron %d", len(switches), len(networks))
+		}
+		c.openstack(append([]string{"network", "delete"}, networks...)...)
+	})
+	c.step("a load balancer becomes ACTIVE, and reaches the southbound database", func() {
+		name := "balanced-" + rand.String(5)
+		answer := c.kubectl("exec", "openstack-client", "--", "python3", "-c", ovnScript, "balance", name)
+		address, active := strings.CutPrefix(answer, "ovn ACTIVE ")
+		if !active {
+			t.Fatalf("the load balancer is %q", answer)
+		}
+		vips := func() string { return south.ctl("--bare", "--columns=vips", "list", "Load_Balancer") }
+		c.Eventually("northd has compiled it", func() bool { return strings.Contains(vips(), address+":80=192.0.2.200:8080") })
+		c.kubectl("exec", "openstack-client", "--", "python3", "-c", ovnScript, "unbalance", name)
+		c.Eventually("it has left OVN", func() bool { return !strings.Contains(vips(), address+":80") })
+	})
+	if !maps.Equal(servers, c.processes("neutron-api")) {
+		t.Error("Neutron's API has restarted")
+	}
+}
+
+// startChurn runs ovn.py's churn. stop fails the test if any call has failed, and returns the networks that are left.
+func (c *cloud) startChurn() (stop func() []string) {
+	command := exec.CommandContext(c.t.Context(), "kubectl", "exec", "--stdin", "--namespace", c.Name, "openstack-client", "--", "python3", "-c", ovnScript, "churn")
+	command.Stderr = os.Stderr
+	stdin, err := command.StdinPipe()
+	must(c.t, err)
+	stdout, err := command.StdoutPipe()
+	must(c.t, err)
+	must(c.t, command.Start())
+	lines := bufio.NewReader(stdout)
+	_, err = lines.ReadString('\n')
+	must(c.t, err)
+	return func() []string {
+		var result struct {
+			Calls              int
+			Slowest            float64
+			Failures, Networks []string
+		}
+		must(c.t, stdin.Close())
+		must(c.t, json.NewDecoder(lines).Decode(&result))
+		must(c.t, command.Wait())
+		c.t.Logf("%d calls, of which %d failed; the slowest took %.1f s", result.Calls, len(result.Failures), result.Slowest)
+		if len(result.Failures) > 0 || result.Calls < 4 {
+			c.t.Errorf("too few calls, or failed ones:\n%s", strings.Join(result.Failures, "\n"))
+		}
+		return result.Networks
+	}
+}

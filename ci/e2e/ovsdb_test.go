@@ -1,0 +1,140 @@
+//go:build e2e
+
+// Images: ovn:25.03
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/windlass-operator/windlass/internal/ovsdb"
+	"github.com/windlass-operator/windlass/internal/ovsdb/raft"
+	"github.com/windlass-operator/windlass/internal/status"
+)
+
+const northbound = `
+apiVersion: infra.yaook.cloud/v1
+kind: OVSDBService
+metadata: {name: north}
+spec: {dbSchema: northbound, storageSize: 1Gi, backup: {schedule: "@yearly"}}
+`
+
+func TestOvsdb(t *testing.T) {
+	c := newCloudIn(t, os.Getenv("E2E_NAMESPACE"))
+	c.Pause = 2 * time.Second
+	const resource = "ovsdbservice/north"
+	d := database{c, "north", "OVN_Northbound"}
+	check := func(members int, switches string) {
+		t.Helper()
+		d.awaitMembers(members)
+		if got := strings.Fields(d.ctl("--bare", "--columns=name", "list", "Logical_Switch")); strings.Join(got, " ") != switches {
+			t.Fatalf("the switches are %q", got)
+		}
+	}
+	c.step("three members form a cluster", func() {
+		c.Apply(northbound)
+		d.awaitMembers(3)
+		d.ctl("--may-exist", "ls-add", "first")
+	})
+	c.step("the leader is killed", func() {
+		d.killLeader()
+		check(3, "first")
+	})
+	c.step("a change restarts every member, and a relay serves", func() {
+		c.Patch(resource, "spec: {raftElectionTimerMs: 3000, ovnRelay: {replicas: 1}}")
+		check(3, "first")
+		c.Eventually("the timer has changed", func() bool { return d.report(0).ElectionTimer == 3000 })
+		if got := c.kubectl("exec", "deployment/north-ovsdb-relay", "--", "ovn-nbctl", "--db=unix:/tmp/db.sock", "ls-list"); !strings.Contains(got, "first") {
+			t.Errorf("the relay has %q", got)
+		}
+		c.Patch(resource, "spec: {ovnRelay: null}")
+	})
+	c.step("a backup is restored", func() {
+		c.kubectl("create", "job", "backup", "--from=cronjob/north-ovsdb-backup")
+		c.kubectl("wait", "--for=condition=Complete", "job/backup", "--timeout=5m")
+		id := regexp.MustCompile(`\d{8}-\d{6}-\w{6}`).FindString(c.kubectl("logs", "job/backup"))
+		c.kubectl("delete", "job", "backup")
+		d.ctl("ls-del", "first", "--", "ls-add", "second")
+		c.Patch(resource, "spec: {backup: {restore: "+id+"}}")
+		check(3, "first")
+	})
+	c.step("a member loses its volume", func() {
+		c.loseVolume(d.pod(0))
+		check(3, "first")
+	})
+	c.step("two lose theirs, and a person decides", func() {
+		c.kubectl("delete", "--wait=false", "pvc/data-"+d.pod(0), "pvc/data-"+d.pod(1), "pod/"+d.pod(0), "pod/"+d.pod(1))
+		message := c.WaitFor(resource, status.WaitingForDependency, "go on from member 2")
+		c.kubectl("annotate", "--overwrite", resource, regexp.MustCompile(ovsdb.RefoundAnnotation+`=[-0-9a-f]+`).FindString(message))
+		check(3, "first")
+	})
+	c.step("it shrinks to one", func() {
+		c.Patch(resource, "spec: {replicas: 1}")
+		check(1, "first")
+		if claims := c.List("persistentvolumeclaim/data-north"); len(claims) != 1 {
+			t.Errorf("%d claims are left", len(claims))
+		}
+	})
+	c.step("the data outlives the resource", func() {
+		c.Delete(resource)
+		c.WaitGone(resource)
+		c.Apply(strings.Replace(northbound, "spec: {", "spec: {replicas: 1, ", 1))
+		check(1, "first")
+	})
+}
+
+// database is an OVSDBService.
+type database struct {
+	*cloud
+	name, schema string
+}
+
+func (d database) pod(ordinal int) string { return fmt.Sprintf("%s-ovsdb-%d", d.name, ordinal) }
+
+// report is that of a member that is Apart while it does not answer.
+func (d database) report(ordinal int) raft.Report {
+	text, _ := d.try("", "kubectl", "exec", "--namespace", d.Name, d.pod(ordinal), "--", "ovs-appctl", "-t", "/tmp/server.ctl", "cluster/status", d.schema)
+	return raft.ParseStatus(text)
+}
+
+// ctl runs ovn-nbctl or ovn-sbctl on the first member.
+func (d database) ctl(args ...string) string {
+	d.t.Helper()
+	program := fmt.Sprintf("ovn-%cbctl", strings.ToLower(d.schema)[len("ovn_")])
+	return d.kubectl(append([]string{"exec", d.pod(0), "--", program, "--timeout=60", "--no-leader-only", "--db=unix:/tmp/db.sock"}, args...)...)
+}
+
+func (d database) awaitMembers(count int) {
+	d.t.Helper()
+	d.Eventually(fmt.Sprintf("%s has %d members", d.name, count), func() bool {
+		if d.Field("statefulset/"+d.name+"-ovsdb", "status", "readyReplicas") != fmt.Sprint(count) {
+			return false
+		}
+		report := d.report(0)
+		return report.Connected() && len(report.Servers) == count
+	})
+	d.WaitReady("ovsdbservice/" + d.name)
+}
+
+// killLeader gives the leader no chance to hand over, and waits until three members are whole again in a later term.
+func (d database) killLeader() {
+	d.t.Helper()
+	for ordinal := range 3 {
+		if before := d.report(ordinal); before.State == raft.Leading {
+			// The command dies with the container, so its exit code says nothing.
+			_, _ = d.try("", "kubectl", "exec", "--namespace", d.Name, d.pod(ordinal), "--", "sh", "-c", "kill -9 $(ps -o pid= -C ovsdb-server --ppid 1)")
+			d.Eventually("a leader is elected", func() bool {
+				after := d.report(ordinal)
+				return after.Connected() && after.Term > before.Term
+			})
+			d.awaitMembers(3)
+			return
+		}
+	}
+	d.t.Fatalf("%s has no leader", d.name)
+}

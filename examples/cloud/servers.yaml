@@ -1,0 +1,19 @@
+# One database and one broker for all services of this folder: a whole cloud for a machine with two cores.
+apiVersion: infra.yaook.cloud/v1
+kind: MySQLService
+metadata:
+  name: shared
+  namespace: openstack
+spec:
+  database: shared
+  storageSize: 2Gi
+  proxy:
+    replicas: 1
+---
+apiVersion: infra.yaook.cloud/v1
+kind: AMQPServer
+metadata:
+  name: shared
+  namespace: openstack
+spec:
+  storageSize: 2Gi

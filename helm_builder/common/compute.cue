@@ -1,0 +1,45 @@
+package common
+
+// What can differ between hypervisors. It has no defaults, as several of these are merged.
+#HypervisorSettings: {
+	// Options for nova-compute's nova.conf, by section. A change restarts that pod, and no guest.
+	novaComputeConfig?: #Config
+	// Options for that file whose values are in Secrets.
+	novaComputeSecrets?: [...#ConfigSecret]
+	// Let the pods use the node's devices, which KVM, passthrough and iSCSI or Fibre Channel volumes need. On when left
+	// out. Off, guests are emulated, which is for tests only.
+	hostDevices?: bool
+	// Storage that needs a login on the hypervisor.
+	volumeBackends?: {
+		// A Ceph cluster, for volumes and for libvirt.images_type rbd.
+		ceph?: {
+			// Use it. That needs keyringSecretName, user and uuid.
+			enabled?: bool
+			// Secret with the user's bare key, under the user's name.
+			keyringSecretName?: #ObjectName
+			// The Ceph user, without "client.".
+			user?: #CephName
+			// ID of the key in libvirt. It must equal Cinder's rbd_secret_uuid.
+			uuid?: string & =~"^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$" @hint("Give a UUID, as `uuidgen` prints it.")
+			// Options for ceph.conf, by section. One that stands in no section is global. Volumes need none.
+			cephConfig?: [string]: _
+		}
+	}
+}
+
+// What all hypervisors share.
+#HypervisorPods: {
+	// PriorityClass of the pods.
+	priorityClassName?: #ObjectName
+	// Volumes for nova-compute and libvirt.
+	extraVolumes?: [...#ExtraVolume] @uniqueBy(name, mountPath)
+	// Requests and limits, by container. Guests stand outside them.
+	resources?: {
+		// The compute service.
+		"nova-compute"?: #Resources
+		// libvirt's supervisor. The daemon stands outside the limits, as its guests do.
+		libvirtd?: #Resources
+		// Receives the disks of cold migrations.
+		"nova-compute-ssh"?: #Resources
+	}
+}

@@ -1,0 +1,21 @@
+package oslo
+
+// How Nova's control plane and its hypervisors reach the other services. Each section of logins gets Nova's login.
+ComputeClients: {
+	identity: #IdentityInput
+	region:   string
+
+	logins: ["service_user", "placement", "neutron", "cinder"]
+	defaults: {
+		for section in ["glance", "neutron", "placement"] {
+			(section): {valid_interfaces: [identity.interface], region_name: region}
+		}
+		keystone: {valid_interfaces: [identity.interface], region_name: identity.region}
+		cinder: {catalog_info: "block-storage::\(identity.interface)URL", os_region_name: region}
+		barbican: {auth_endpoint: identity.authURL, barbican_endpoint_type: identity.interface, verify_ssl_path: Trust}
+		service_user: send_service_user_token: true
+		// During an upgrade, everything speaks the version of the oldest hypervisor.
+		upgrade_levels: compute:     "auto"
+		oslo_concurrency: lock_path: "/var/lib/nova/lock"
+	}
+}

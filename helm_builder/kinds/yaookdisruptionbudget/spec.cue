@@ -1,0 +1,22 @@
+package yaookdisruptionbudget
+
+import "github.com/windlass-operator/windlass/helm_builder/common"
+
+kind: common.#Kind & {group: "yaook.cloud", name: "YaookDisruptionBudget", maxNameLength: 63}
+
+// How many of a group of nodes may restart or be drained at a time. A node may be in one budget, and the nodes that are
+// in none go one at a time.
+#Spec: {
+	common.#NodeSelection
+
+	// Number of nodes, or a share such as "10%", which is rounded down but is at least one node. 0 stops all restarts and drains.
+	maxUnavailable: *1 | int | string
+	// Restart and remove no node, and label the resources that are due. Deleting such a resource lets it go ahead.
+	preventDeletion: *false | bool
+	// Migrate running guests cold too, which reboots them.
+	disruptiveMaintenance: *false | bool
+	// Drain a node for as long as it is cordoned.
+	drainOnCordon: *false | bool
+	// Nodes to keep free for a drain.
+	spareNodes?: _ @unused("Nova's scheduler chooses where a guest goes")
+}

@@ -1,0 +1,7 @@
+# Holds /guest.raw, a bootable disk of Debian's kernel and busybox, for the demo and the scenarios.
+ARG PARENT=localhost/windlass/base:trixie
+FROM ${PARENT}
+COPY assemble init lease /usr/local/src/guest/
+RUN install-packages busybox-static cpio dosfstools kmod mtools syslinux xz-utils \
+ && sh /usr/local/src/guest/assemble /guest.raw
+USER 65534:65534

@@ -1,0 +1,56 @@
+package nodes
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/controller"
+	"github.com/windlass-operator/windlass/internal/finding"
+	"github.com/windlass-operator/windlass/internal/fleet"
+	"github.com/windlass-operator/windlass/internal/outcome"
+)
+
+// Budgets is the controller.Logic of YaookDisruptionBudget. It only judges one: the NodeSets keep to it.
+type Budgets struct {
+	*Shared
+	Kind *catalog.Kind
+}
+
+// Sources implements controller.Watcher.
+func (b Budgets) Sources() []source.Source { return b.watchNodesAndBudgets(fleet.BudgetKind) }
+
+// Converge implements controller.Logic.
+func (b Budgets) Converge(ctx context.Context, pass *controller.Pass) (outcome.Outcome, error) {
+	_, findings := b.Kind.Check(pass.Resource.Object)
+	nodes, err := b.nodes(ctx)
+	if err != nil {
+		return outcome.Done(), err
+	}
+	budgets, err := ReadBudgets(ctx, pass.Store)
+	if err != nil {
+		return outcome.Done(), err
+	}
+	own, err := fleet.ReadBudget(pass.Resource)
+	if err != nil {
+		return outcome.Done(), err
+	}
+	sorted := make([]fleet.Node, 0, len(nodes))
+	for _, name := range slices.Sorted(maps.Keys(nodes)) {
+		sorted = append(sorted, nodes[name])
+	}
+	findings = append(findings, own.Overlaps(budgets, sorted)...)
+	if !slices.ContainsFunc(sorted, func(node fleet.Node) bool { return own.NodeSelectors.Match(node.Labels) }) {
+		findings = append(findings, finding.Warnf(finding.Dotted("spec.nodeSelectors"), "they match no node"))
+	}
+	pass.Report.Available = !findings.Failed()
+	return pass.Judge(findings), nil
+}
+
+// Finalize implements controller.Logic.
+func (Budgets) Finalize(context.Context, *controller.Pass) (outcome.Outcome, error) {
+	return outcome.Done(), nil
+}

@@ -1,0 +1,111 @@
+// Package nodes reconciles NodeSets and disruption budgets, and drains and removes the resources of the per-node kinds.
+// Package fleet makes the decisions.
+package nodes
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+
+	"github.com/windlass-operator/windlass/internal/controller"
+	"github.com/windlass-operator/windlass/internal/controller/identity"
+	"github.com/windlass-operator/windlass/internal/fleet"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/openstack"
+	"github.com/windlass-operator/windlass/internal/outcome"
+	"github.com/windlass-operator/windlass/internal/pipeline"
+	"github.com/windlass-operator/windlass/internal/store"
+)
+
+// The pauses between two looks at OpenStack, which has no events.
+const (
+	soon  = 5 * time.Second
+	later = 20 * time.Second
+)
+
+// service is the one that knows a per-node kind's hosts.
+type service struct {
+	title, bundle string
+	hosts         func(*openstack.Cloud) openstack.Hosts
+}
+
+// services is by per-node kind. One that is not here is up when its pods are, and has nothing to drain or remove.
+var services = map[string]service{
+	"NovaComputeNode": {"Nova", "nova-ca-certificates", (*openstack.Cloud).Compute},
+	"NeutronOVNAgent": {"Neutron", "neutron-ca-certificates", (*openstack.Cloud).Network},
+}
+
+// HasGuests reports whether a per-node kind has anything to drain.
+func HasGuests(kind string) bool {
+	s, known := services[kind]
+	if known {
+		_, known = s.hosts(nil).(openstack.Hypervisors)
+	}
+	return known
+}
+
+// Shared is what the controllers of this package share.
+type Shared struct {
+	Pipeline  *pipeline.Pipeline
+	Keystones *identity.Keystones
+	// Cache has the Nodes, as TrimNode leaves them.
+	Cache cache.Cache
+
+	// locks has one for each namespace, as its NodeSets take their places from the same budgets.
+	locks sync.Map
+}
+
+func (s *Shared) lock(namespace string) (unlock func()) {
+	stored, _ := s.locks.LoadOrStore(namespace, &sync.Mutex{})
+	mutex := stored.(*sync.Mutex)
+	mutex.Lock()
+	return mutex.Unlock
+}
+
+// hosts returns the service of a per-node kind, given a spec of that kind. It is nil for a kind that has none.
+func (s *Shared) hosts(ctx context.Context, pass *controller.Pass, kind string, spec map[string]any) (openstack.Hosts, outcome.Outcome, error) {
+	service, known := services[kind]
+	if !known {
+		return nil, outcome.Done(), nil
+	}
+	cloud, result, err := s.Keystones.OpenCloud(ctx, pass, keystoneOf(spec), service.bundle)
+	if cloud == nil {
+		return nil, result, err
+	}
+	return service.hosts(cloud), result, err
+}
+
+func keystoneOf(spec map[string]any) identity.Reference {
+	ref, _, _ := unstructured.NestedStringMap(spec, "keystoneRef")
+	return identity.Reference{Kind: ref["kind"], Name: ref["name"]}
+}
+
+// poll asks for another look, and sooner when the operator checks Keystone more often than that.
+func (s *Shared) poll(pass *controller.Pass, after time.Duration) {
+	pass.Alarm.Set(time.Now().Add(min(after, s.Keystones.Period)))
+}
+
+func list(ctx context.Context, from store.Reader, gvk schema.GroupVersionKind) ([]object.Object, error) {
+	found := &unstructured.UnstructuredList{}
+	found.SetGroupVersionKind(gvk.GroupVersion().WithKind(gvk.Kind + "List"))
+	if err := from.List(ctx, nil, found); err != nil && !store.KindGone(err) {
+		return nil, err
+	}
+	return found.Items, nil
+}
+
+// ReadBudgets returns those of a namespace.
+func ReadBudgets(ctx context.Context, from store.Reader) ([]fleet.Budget, error) {
+	items, err := list(ctx, from, fleet.BudgetKind)
+	budgets := make([]fleet.Budget, len(items))
+	for i := range items {
+		if budgets[i], err = fleet.ReadBudget(&items[i]); err != nil {
+			break
+		}
+	}
+	return budgets, err
+}

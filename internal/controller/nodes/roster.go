@@ -1,0 +1,104 @@
+package nodes
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/fleet"
+	"github.com/windlass-operator/windlass/internal/ledger"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/openstack"
+	"github.com/windlass-operator/windlass/internal/status"
+	"github.com/windlass-operator/windlass/internal/store"
+)
+
+// Roster is what a per-node kind has in a namespace, by node.
+type Roster struct {
+	Kind      *catalog.Kind
+	Resources map[string]*object.Object
+	// Ledgers outlive the resources. A node that has one has not left the cloud.
+	Ledgers map[string]*ledger.Ledger
+
+	// reports is nil if the kind has no service, and silence says why that has given none.
+	reports map[string]openstack.HostReport
+	silence string
+}
+
+// ReadRoster asks the cluster, and not OpenStack.
+func ReadRoster(ctx context.Context, from store.Reader, kind *catalog.Kind) (*Roster, error) {
+	r := &Roster{Kind: kind, Resources: map[string]*object.Object{}}
+	items, err := list(ctx, from, kind.GVK())
+	if err != nil {
+		return nil, err
+	}
+	for i := range items {
+		r.Resources[items[i].GetName()] = &items[i]
+	}
+	// A node that leaves loses its ledger before its resource, so in this order it is never taken for one to make again.
+	r.Ledgers, err = ledger.Siblings(ctx, from, object.Parent{Group: kind.Group, Plural: kind.Plural})
+	return r, err
+}
+
+// askService makes one request for all nodes.
+func (p *setPass) askService(ctx context.Context, r *Roster, set *fleet.Set) error {
+	if len(r.Resources) == 0 {
+		return nil
+	}
+	hosts, result, err := p.hosts(ctx, p.Pass, r.Kind.Name, set.Template)
+	if r.silence = result.Message; err != nil || hosts == nil {
+		return err
+	}
+	if r.reports, err = hosts.Reports(ctx); err != nil {
+		r.silence = err.Error()
+	}
+	return nil
+}
+
+func (r *Roster) member(name string) fleet.Member {
+	m := fleet.Member{Known: r.Ledgers[name] != nil, LeftDisabled: r.reports[name].DisabledForDrain}
+	m.Installed = m.Known && r.Ledgers[name].Installed != ""
+	resource := r.Resources[name]
+	if resource == nil {
+		return m
+	}
+	s := status.Of(resource)
+	m.Exists, m.Terminating = true, resource.GetDeletionTimestamp() != nil
+	m.Goal, m.Drain = fleet.OrderOf(resource).Goal, fleet.DrainState(s.Node.Drain)
+	m.Health, _ = r.health(name)
+	if pending := s.Node.PendingRestart; pending != "" {
+		m.HasTurn = pending == object.Annotation(resource, fleet.TurnAnnotation)
+		m.WantsTurn = !m.HasTurn && s.ObservedGeneration == resource.GetGeneration() && !status.IsPaused(resource) && s.Phase != status.InvalidConfiguration
+	}
+	return m
+}
+
+// health also says why a resource with sound pods is not up.
+func (r *Roster) health(name string) (fleet.Health, string) {
+	resource := r.Resources[name]
+	since := soundSince(resource)
+	report, title := r.reports[name], services[r.Kind.Name].title
+	switch {
+	case since.IsZero() || resource.GetDeletionTimestamp() != nil:
+		return fleet.Down, ""
+	case r.silence != "":
+		return fleet.Unknown, r.silence
+	case r.reports == nil:
+		return fleet.Up, ""
+	case !report.Up:
+		return fleet.Down, fmt.Sprintf("%s does not report it up", title)
+	// A service stays up for a minute after its last heartbeat, which may be the old pod's.
+	case !report.Heard.IsZero() && report.Heard.Before(since):
+		return fleet.Down, fmt.Sprintf("%s has not heard from its new pods yet", title)
+	}
+	return fleet.Up, ""
+}
+
+// soundSince is zero for a resource whose pods are not sound.
+func soundSince(resource *object.Object) time.Time {
+	if s := status.Of(resource); s.Is(status.Available) {
+		return s.Condition(status.Available).LastTransitionTime.Time
+	}
+	return time.Time{}
+}

@@ -1,0 +1,209 @@
+package pod
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net"
+	"net/netip"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+const (
+	switchDatabase = "/var/lib/openvswitch/conf.db"
+	switchSchema   = "/usr/share/openvswitch/vswitch.ovsschema"
+	// ownMark is the key in external_ids of the bridges and ports that a Chassis has made, and may remove.
+	ownMark = "external_ids:windlass"
+)
+
+// RunSwitchDatabase serves a node's Open vSwitch database, which it first makes or converts.
+func RunSwitchDatabase(ctx context.Context) error {
+	verb, needed := "create", "yes"
+	_, err := os.Stat(switchDatabase)
+	if !errors.Is(err, fs.ErrNotExist) {
+		verb = "convert"
+		if needed, err = tool(ctx, "ovsdb-tool", "needs-conversion", switchDatabase, switchSchema); err != nil {
+			return err
+		}
+	}
+	if needed == "yes" {
+		if _, err := tool(ctx, "ovsdb-tool", verb, switchDatabase, switchSchema); err != nil {
+			return err
+		}
+	}
+	// Whoever plugs a guest's port needs the socket, and has its group.
+	syscall.Umask(0o007)
+	return Tunnel{}.Run(ctx, []string{"ovsdb-server", switchDatabase, "-vsyslog:off", "--remote=punix:/run/openvswitch/db.sock",
+		"--unixctl=/run/openvswitch/ovsdb-server.ctl"})
+}
+
+// Bridge joins a node to a physical network.
+type Bridge struct {
+	Name    string `json:"bridgeName"`
+	Uplink  string `json:"uplinkDevice"`
+	Network string `json:"openstackPhysicalNetwork"`
+	// Addresses are the node's own on the bridge, with their prefix lengths.
+	Addresses []string `json:"addresses"`
+}
+
+// Chassis is what a node's Open vSwitch is to be told before ovn-controller starts.
+type Chassis struct {
+	// IDs go into the switch's external_ids as they are.
+	IDs      map[string]string `json:"ids"`
+	Datapath string            `json:"datapath"`
+	Bridges  []Bridge          `json:"bridges"`
+	Gateway  bool              `json:"gateway"`
+	// TunnelNetwork picks the node's address for tunnels. Without one, that is Address.
+	TunnelNetwork string `json:"tunnelNetwork"`
+	// Address is the one by which Kubernetes knows the node.
+	Address netip.Addr `json:"-"`
+}
+
+// node is what a Chassis finds.
+type node struct {
+	// devices has the addresses of each network device.
+	devices map[string][]netip.Addr
+	// bridges and uplinks are those with ownMark, the uplinks with their bridges.
+	bridges []string
+	uplinks map[string]string
+}
+
+// ConfigureChassis applies settings in JSON to the switch, in one transaction.
+func ConfigureChassis(ctx context.Context, settings, address string) (err error) {
+	var c Chassis
+	if c.Address, err = netip.ParseAddr(address); err != nil {
+		return err
+	}
+	if err := json.Unmarshal([]byte(settings), &c); err != nil {
+		return err
+	}
+	found, err := inspectNode(ctx)
+	if err != nil {
+		return err
+	}
+	commands, err := c.commands(found)
+	for _, command := range commands {
+		if err == nil {
+			_, err = tool(ctx, command...)
+		}
+	}
+	return err
+}
+
+func inspectNode(ctx context.Context) (node, error) {
+	found := node{devices: map[string][]netip.Addr{}, uplinks: map[string]string{}}
+	devices, err := net.Interfaces()
+	if err != nil {
+		return found, err
+	}
+	for _, device := range devices {
+		found.devices[device.Name] = nil
+		addresses, _ := device.Addrs() // A device may go at any time.
+		for _, address := range addresses {
+			if prefix, err := netip.ParsePrefix(address.String()); err == nil {
+				found.devices[device.Name] = append(found.devices[device.Name], prefix.Addr())
+			}
+		}
+	}
+	marked := func(table string) ([]string, error) {
+		names, err := tool(ctx, "ovs-vsctl", "--timeout=60", "--retry", "--bare", "--columns=name", "find", table, ownMark+"=true")
+		return strings.Fields(names), err
+	}
+	if found.bridges, err = marked("Bridge"); err != nil {
+		return found, err
+	}
+	uplinks, err := marked("Port")
+	for _, uplink := range uplinks {
+		if err == nil {
+			found.uplinks[uplink], err = tool(ctx, "ovs-vsctl", "--timeout=60", "port-to-br", uplink)
+		}
+	}
+	return found, err
+}
+
+// commands leads from what was found to what is wanted, or says why nothing must be changed.
+func (c Chassis) commands(found node) ([][]string, error) {
+	ids, err := c.externalIDs(found)
+	if err != nil {
+		return nil, err
+	}
+	transaction := []string{"ovs-vsctl", "--timeout=60", "init"}
+	do := func(command ...string) { transaction = append(append(transaction, "--"), command...) }
+	for _, key := range slices.Sorted(maps.Keys(ids)) {
+		do("set", "Open_vSwitch", ".", "external_ids:"+key+"="+strconv.Quote(ids[key]))
+	}
+	for _, uplink := range slices.Sorted(maps.Keys(found.uplinks)) {
+		if !slices.ContainsFunc(c.Bridges, func(b Bridge) bool { return b.Uplink == uplink && b.Name == found.uplinks[uplink] }) {
+			do("del-port", uplink)
+		}
+	}
+	for _, name := range found.bridges {
+		if !slices.ContainsFunc(c.Bridges, func(b Bridge) bool { return b.Name == name }) {
+			do("del-br", name)
+		}
+	}
+	var links [][]string
+	for _, b := range c.Bridges {
+		do("--may-exist", "add-br", b.Name)
+		do("set", "Bridge", b.Name, "datapath_type="+c.Datapath, ownMark+"=true")
+		if b.Uplink != "" {
+			addresses, exists := found.devices[b.Uplink]
+			if !exists {
+				return nil, fmt.Errorf("uplinkDevice %s of bridge %s: the node has no such device", b.Uplink, b.Name)
+			}
+			if slices.Contains(addresses, c.Address) {
+				return nil, fmt.Errorf("uplinkDevice %s of bridge %s has the node's address %s, and would stop answering at it", b.Uplink, b.Name, c.Address)
+			}
+			do("--may-exist", "add-port", b.Name, b.Uplink)
+			do("set", "Port", b.Uplink, ownMark+"=true")
+			links = append(links, []string{"ip", "link", "set", "dev", b.Uplink, "up"})
+		}
+		for _, address := range b.Addresses {
+			links = append(links, []string{"ip", "address", "replace", address, "dev", b.Name}, []string{"ip", "link", "set", "dev", b.Name, "up"})
+		}
+	}
+	return append([][]string{transaction}, links...), nil
+}
+
+func (c Chassis) externalIDs(found node) (map[string]string, error) {
+	var mappings []string
+	candidates := slices.Concat(slices.Collect(maps.Values(found.devices))...)
+	for _, b := range c.Bridges {
+		mappings = append(mappings, b.Network+":"+b.Name)
+		for _, address := range b.Addresses {
+			prefix, err := netip.ParsePrefix(address)
+			if err != nil {
+				return nil, fmt.Errorf("bridge %s: %w", b.Name, err)
+			}
+			candidates = append(candidates, prefix.Addr())
+		}
+	}
+	ids := map[string]string{
+		"ovn-bridge-mappings": strings.Join(mappings, ","), "ovn-bridge-datapath-type": c.Datapath, "ovn-encap-ip": c.Address.String(), "ovn-cms-options": "",
+	}
+	maps.Copy(ids, c.IDs)
+	if c.Gateway {
+		ids["ovn-cms-options"] = "enable-chassis-as-gw"
+	}
+	if c.TunnelNetwork == "" {
+		return ids, nil
+	}
+	network, err := netip.ParsePrefix(c.TunnelNetwork)
+	if err != nil {
+		return nil, fmt.Errorf("tunnelNetwork: %w", err)
+	}
+	slices.SortFunc(candidates, netip.Addr.Compare)
+	i := slices.IndexFunc(candidates, network.Contains)
+	if i < 0 {
+		return nil, fmt.Errorf("tunnelNetwork: the node has no address in %s", network)
+	}
+	ids["ovn-encap-ip"] = candidates[i].String()
+	return ids, nil
+}

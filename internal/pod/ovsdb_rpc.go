@@ -1,0 +1,53 @@
+package pod
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+const rpcTimeout = 10 * time.Second
+
+// call makes one request in Open vSwitch's JSON-RPC, which its databases and its control sockets both speak.
+func call(connection net.Conn, result any, method string, params ...any) error {
+	if err := connection.SetDeadline(time.Now().Add(rpcTimeout)); err != nil {
+		return err
+	}
+	if err := json.NewEncoder(connection).Encode(map[string]any{"id": 0, "method": method, "params": append([]any{}, params...)}); err != nil {
+		return err
+	}
+	answer := struct{ Result, Error any }{Result: result}
+	if err := json.NewDecoder(connection).Decode(&answer); err != nil {
+		return err
+	}
+	if answer.Error != nil {
+		return fmt.Errorf("%s: %s", method, strings.TrimSpace(fmt.Sprint(answer.Error)))
+	}
+	return connection.SetDeadline(time.Time{})
+}
+
+// callSocket makes one request on a connection of its own.
+func callSocket(path string, result any, method string, params ...any) error {
+	connection, err := net.DialTimeout("unix", path, rpcTimeout)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = connection.Close() }()
+	return call(connection, result, method, params...)
+}
+
+// tool runs a program, and returns what it prints. Its error has the program's own words.
+func tool(ctx context.Context, command ...string) (string, error) {
+	var complaint strings.Builder
+	process := exec.CommandContext(ctx, command[0], command[1:]...)
+	process.Stderr = &complaint
+	output, err := process.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w: %s", command[0], err, strings.TrimSpace(complaint.String()))
+	}
+	return strings.TrimSpace(string(output)), nil
+}
