@@ -47,3 +47,27 @@
   version: v1
   kind: ManilaDeployment
   chart: charts/manila
+- group: infra.yaook.cloud
+  version: v1
+  kind: OVSDBService
+  chart: charts/ovsdb
+- group: yaook.cloud
+  version: v1
+  kind: NeutronDeployment
+  chart: charts/neutron
+- group: network.yaook.cloud
+  version: v1
+  kind: NeutronOVNAgent
+  chart: charts/ovn-agent
+- group: yaook.cloud
+  version: v1
+  kind: NovaDeployment
+  chart: charts/nova
+- group: compute.yaook.cloud
+  version: v1
+  kind: NovaComputeNode
+  chart: charts/nova-compute
+- group: yaook.cloud
+  version: v1
+  kind: OctaviaDeployment
+  chart: charts/octavia

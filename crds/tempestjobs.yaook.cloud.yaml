@@ -361,6 +361,8 @@ spec:
                     - cinder
                     - barbican
                     - designate
+                    - nova
+                    - neutron
                     type: string
                   smoke:
                     default: false

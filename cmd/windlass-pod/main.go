@@ -32,6 +32,10 @@ const usage = `usage: windlass-pod install PATH
        windlass-pod ovsdb-backup --prefix FOLDER [--restore ID] SERVER
        windlass-pod switch-database
        windlass-pod chassis --address IP SETTINGS
+       windlass-pod chassis-ready
+       windlass-pod libvirt --node NAME --address IP [--ceph-secret UUID]
+       windlass-pod disk-receiver --address IP
+       windlass-pod disk-sender HOST COMMAND...
        windlass-pod rabbitmq --node NAME --address IP
        windlass-pod rabbitmq-release RELEASE`
 
@@ -114,34 +118,6 @@ func run(ctx context.Context, args []string) error {
 		if parse(1) {
 			return pod.Connected(flags.Args())
 		}
-	case "ovsdb":
-		var member pod.OVSDB
-		flags.StringVar(&member.Schema, "schema", "", "file with the database's schema")
-		flags.StringVar(&member.Address, "address", "", "this member's address for Raft")
-		flags.IntVar(&member.ElectionTimer, "election-timer", 1000, "milliseconds of silence after which a leader is replaced")
-		if parse(0) {
-			return member.Run(ctx)
-		}
-	case "ovsdb-tunnel":
-		var tunnel pod.OVSDBTunnel
-		flags.BoolVar(&tunnel.Leader, "leader", false, "connect to the member that leads")
-		flags.Func("route", "NAME=HOST:PORT", func(route string) error { tunnel.Routes = append(tunnel.Routes, route); return nil })
-		if parse(1) {
-			return tunnel.Run(ctx, flags.Args())
-		}
-	case "ovsdb-backup":
-		prefix := flags.String("prefix", "", "the folder in the bucket")
-		restore := flags.String("restore", "", "the backup to restore, in place of taking one")
-		if parse(1) {
-			return backup.MainOVSDB(ctx, flags.Arg(0), *prefix, *restore)
-		}
-	case "switch-database":
-		return pod.RunSwitchDatabase(ctx)
-	case "chassis":
-		address := flags.String("address", "", "the node's address")
-		if parse(1) {
-			return pod.ConfigureChassis(ctx, flags.Arg(0), *address)
-		}
 	case "rabbitmq":
 		var member pod.RabbitMQ
 		flags.StringVar((*string)(&member.Node), "node", "", "the broker's name")
@@ -161,6 +137,8 @@ func run(ctx context.Context, args []string) error {
 		if parse(0) {
 			return member.Run(ctx)
 		}
+	default:
+		return runForCompute(ctx, flags, parse)
 	}
 	return errors.New(usage)
 }

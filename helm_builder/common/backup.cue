@@ -12,20 +12,22 @@ package common
 	// age public key to which the services' keys and ledgers are encrypted. Without one they stay in the cluster.
 	recipient?: string & =~"^age1[02-9ac-hj-np-z]{58}$" @hint("Give the public key that age-keygen prints, which starts with age1.") @new()
 	// Where to copy the backups.
-	targets?: {
-		// An S3 bucket. windlass deletes nothing from it.
-		s3?: {
-			// URL of the store.
-			endpoint!: string & =~"^https?://([-A-Za-z0-9.]+|\\[[0-9A-Fa-f:]+\\])(:[0-9]+)?/?$" @hint("Give a URL without a path, such as https://s3.example.org.")
-			// Name of the bucket, which must exist.
-			bucket!: string & =~"^[A-Za-z0-9][-A-Za-z0-9._]{1,61}[A-Za-z0-9]$" @hint("Use 3 to 63 letters, digits, '-', '_' and '.'.")
-			// Region of the bucket. The store is asked when left out.
-			region?: string & =~"^[-A-Za-z0-9_]+$" @hint("Use letters, digits, '-' and '_'.") @new()
-			// Secret with the keys access and secret, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
-			credentialRef!: #Reference
-			// CAs of the endpoint, in PEM. They replace the public ones.
-			caCertificates?: [...#Certificate] @new()
-		}
+	targets?: #BackupTargets
+}
+
+#BackupTargets: {
+	// An S3 bucket. windlass deletes nothing from it.
+	s3?: {
+		// URL of the store.
+		endpoint!: string & =~"^https?://([-A-Za-z0-9.]+|\\[[0-9A-Fa-f:]+\\])(:[0-9]+)?/?$" @hint("Give a URL without a path, such as https://s3.example.org.")
+		// Name of the bucket, which must exist.
+		bucket!: string & =~"^[A-Za-z0-9][-A-Za-z0-9._]{1,61}[A-Za-z0-9]$" @hint("Use 3 to 63 letters, digits, '-', '_' and '.'.")
+		// Region of the bucket. The store is asked when left out.
+		region?: string & =~"^[-A-Za-z0-9_]+$" @hint("Use letters, digits, '-' and '_'.") @new()
+		// Secret with the keys access and secret, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+		credentialRef!: #Reference
+		// CAs of the endpoint, in PEM. They replace the public ones.
+		caCertificates?: [...#Certificate] @new()
 	}
 }
 

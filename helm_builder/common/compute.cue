@@ -40,6 +40,6 @@ package common
 		// libvirt's supervisor. The daemon stands outside the limits, as its guests do.
 		libvirtd?: #Resources
 		// Receives the disks of cold migrations.
-		"nova-compute-ssh"?: #Resources
+		"disk-receiver"?: #Resources
 	}
 }

@@ -39,17 +39,18 @@ import (
 }
 
 // For the rules.cue of a service with a #MessageQueue.
-#MessageQueueRules: {
+#MessageQueueRules: Q={
 	messageQueue!: _
+	at: *["spec", "messageQueue"] | [...string]
 
 	let shared = messageQueue.serverRef != _|_
 
 	findings: [
-		if !shared for f in (#QuorumRule & {replicas: messageQueue.replicas, at: ["spec", "messageQueue", "replicas"]}).findings {f},
+		if !shared for f in (#QuorumRule & {replicas: messageQueue.replicas, at: [for part in Q.at {part}, "replicas"]}).findings {f},
 		if shared for name, value in messageQueue if name != "serverRef"
 		if [if #Broker[name] != _|_ {json.Marshal(#Broker[name])}, ""][0] != json.Marshal(value) {
 			severity: "warning"
-			path: ["spec", "messageQueue", name]
+			path: [for part in at {part}, name]
 			cause:  "has no effect with serverRef"
 			remedy: "Set it on the AMQPServer \(messageQueue.serverRef.name)."
 		},

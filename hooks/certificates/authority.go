@@ -22,6 +22,8 @@ const AuthoritySecret = "windlass-ca"
 const RotateAnnotation = "windlass.dev/rotate"
 
 const (
+	// keptAnnotation on a Certificate says that its own CA is trusted by what outlives the resource.
+	keptAnnotation    = "windlass.dev/kept-ca"
 	rotatedAnnotation = "windlass.dev/rotated"
 	nextCertKey       = "next.crt"
 	nextKeyKey        = "next.key"
@@ -39,8 +41,9 @@ type authority struct {
 	bundle []byte
 }
 
-// ensureAuthority takes the value of a declaration's annotation: "true", or the name of a Secret for a CA of its own.
-func ensureAuthority(ctx context.Context, env *hooks.Env, mark string, snapshot *hooks.Snapshot) (*authority, error) {
+// ensureAuthority reads a declaration's annotation: "true", or the name of a Secret for a CA of its own.
+func ensureAuthority(ctx context.Context, env *hooks.Env, declaration *object.Object, snapshot *hooks.Snapshot) (*authority, error) {
+	mark := object.Annotation(declaration, builtInAnnotation)
 	stored, name := &corev1.Secret{}, mark
 	if mark == shared {
 		name = AuthoritySecret
@@ -56,7 +59,7 @@ func ensureAuthority(ctx context.Context, env *hooks.Env, mark string, snapshot 
 		}
 		secret.Name = name
 		secret.Labels = map[string]string{object.KeptLabel: "true", object.ComponentLabel: "certificate_authority"}
-		if mark != shared {
+		if mark != shared && object.Annotation(declaration, keptAnnotation) == "" {
 			// Nothing outside the resource trusts it, so it need not outlive that.
 			secret.Labels, secret.OwnerReferences = object.AsParent(env.Resource).Labels(), object.OwnedBy(env.Resource)
 			secret.Labels[object.ComponentLabel] = "member_authority"

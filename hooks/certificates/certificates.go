@@ -94,7 +94,7 @@ func Gather(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *h
 		wanted, err := object.As[certificate](declaration)
 		mark := object.Annotation(declaration, builtInAnnotation)
 		if err == nil && builtIn(declaration) && authorities[mark] == nil {
-			authorities[mark], err = ensureAuthority(ctx, env, mark, snapshot)
+			authorities[mark], err = ensureAuthority(ctx, env, declaration, snapshot)
 		}
 		switch {
 		case err != nil:

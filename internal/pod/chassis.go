@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,8 +18,9 @@ import (
 )
 
 const (
-	switchDatabase = "/var/lib/openvswitch/conf.db"
-	switchSchema   = "/usr/share/openvswitch/vswitch.ovsschema"
+	switchDatabase    = "/var/lib/openvswitch/conf.db"
+	controllerControl = "/run/ovn/controller.ctl"
+	switchSchema      = "/usr/share/openvswitch/vswitch.ovsschema"
 	// ownMark is the key in external_ids of the bridges and ports that a Chassis has made, and may remove.
 	ownMark = "external_ids:windlass"
 )
@@ -75,8 +77,29 @@ type node struct {
 	uplinks map[string]string
 }
 
-// ConfigureChassis applies settings in JSON to the switch, in one transaction.
-func ConfigureChassis(ctx context.Context, settings, address string) (err error) {
+// RunChassis applies settings in JSON to the switch, and then runs ovn-controller. On a signal that leaves its chassis
+// and its flows in place.
+func RunChassis(ctx context.Context, settings, address string) error {
+	if err := configureChassis(ctx, settings, address); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(controllerControl), 0o755); err != nil {
+		return err
+	}
+	return Tunnel{}.Run(ctx, []string{"ovn-controller", "unix:/run/openvswitch/db.sock", "-vsyslog:off", "--unixctl=" + controllerControl})
+}
+
+// ChassisReady fails unless ovn-controller is connected to the southbound database.
+func ChassisReady() error {
+	var status string
+	err := callSocket(controllerControl, &status, "connection-status")
+	if status = strings.TrimSpace(status); err == nil && status != "connected" {
+		return fmt.Errorf("ovn-controller is %s", status)
+	}
+	return err
+}
+
+func configureChassis(ctx context.Context, settings, address string) (err error) {
 	var c Chassis
 	if c.Address, err = netip.ParseAddr(address); err != nil {
 		return err
@@ -138,6 +161,10 @@ func (c Chassis) commands(found node) ([][]string, error) {
 	do := func(command ...string) { transaction = append(append(transaction, "--"), command...) }
 	for _, key := range slices.Sorted(maps.Keys(ids)) {
 		do("set", "Open_vSwitch", ".", "external_ids:"+key+"="+strconv.Quote(ids[key]))
+	}
+	if c.Datapath == "netdev" {
+		// Without it, the switch passes on the packets of a tap or a veth with the checksums that those leave open.
+		do("set", "Open_vSwitch", ".", "other_config:userspace-tso-enable=true")
 	}
 	for _, uplink := range slices.Sorted(maps.Keys(found.uplinks)) {
 		if !slices.ContainsFunc(c.Bridges, func(b Bridge) bool { return b.Uplink == uplink && b.Name == found.uplinks[uplink] }) {

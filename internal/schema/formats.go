@@ -24,6 +24,7 @@ type format struct {
 var formats = map[string]format{
 	"hostname":     formatOf(String, checkHostname),
 	"ip":           formatOf(String, checkIP),
+	"prefix":       formatOf(String, checkPrefix),
 	"cidrs":        formatOf(String, checkCIDRs),
 	"cron":         formatOf(String, checkCron),
 	"duration":     formatOf(String, checkDuration),
@@ -74,6 +75,13 @@ func checkHostname(path finding.Path, name string) finding.List {
 func checkIP(path finding.Path, text string) finding.List {
 	if address, err := netip.ParseAddr(text); err != nil || address.Zone() != "" {
 		return refuse(path, show(text)+" is not an IP address", "Give one such as 192.0.2.53 or 2001:db8::53.")
+	}
+	return nil
+}
+
+func checkPrefix(path finding.Path, text string) finding.List {
+	if _, err := netip.ParsePrefix(text); err != nil {
+		return refuse(path, show(text)+" is not an address with a prefix length", "Give one such as 192.0.2.0/24.")
 	}
 	return nil
 }

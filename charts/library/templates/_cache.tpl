@@ -27,7 +27,7 @@ servers:
 
 {{/* The start of a command that runs the rest with the tunnel. The pod must mount the certificate and the trust bundle. */}}
 {{- define "library.memcachedTunnel" -}}
-{{- $name := printf "%s-memcached" (include "library.dependencyName" .) }}
+{{- $name := printf "%s-memcached" (include "library.cacheName" .) }}
 {{- $domain := printf "%s.%s.svc.%s" $name .Release.Namespace (include "library.clusterDomain" .) -}}
 - /windlass/windlass-pod
 - tunnel

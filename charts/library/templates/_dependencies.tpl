@@ -3,6 +3,18 @@
 {{ include "library.name" . }}-{{ .Chart.Name }}
 {{- end }}
 
+{{/*
+The chart whose cache and trust bundle a service uses. That is its own, unless the root is that of a chart's second
+service: a dict of Values, Release, Files, Chart (with the service as its Name), database, and owner.
+*/}}
+{{- define "library.owner" -}}
+{{ .owner | default .Chart.Name }}
+{{- end }}
+
+{{- define "library.cacheName" -}}
+{{ include "library.name" . }}-{{ include "library.owner" . }}
+{{- end }}
+
 {{/* The MySQLService that holds the service's schema: its own, or the one that the spec names. */}}
 {{- define "library.databaseService" -}}
 {{ ((.database | default .Values.database).serviceRef).name | default (include "library.dependencyName" .) }}
@@ -17,7 +29,7 @@ the pods roll, and the old one is pruned after them. Takes the root.
 {{- $service := include "library.databaseService" . }}
 {{- $login := include "library.databaseInput" . | fromYaml }}
 {{- $block := .database | default .Values.database }}
-{{- $field := .field | default "spec.database" }}
+{{- $field := .databaseField | default "spec.database" }}
 {{- if not $block.serviceRef }}
 apiVersion: infra.yaook.cloud/v1
 kind: MySQLService
@@ -65,5 +77,5 @@ follow the service's release. Takes root, name (a block of the spec that has the
 */}}
 {{- define "library.secondDatabase" -}}
 {{ include .template (dict "Values" .root.Values "Release" .root.Release "Chart" (dict "Name" .name "Annotations" .root.Chart.Annotations)
-     "database" (get .root.Values .name).database "field" (printf "spec.%s.database" .name) "prefix" (print .name "_")) }}
+     "database" (get .root.Values .name).database "databaseField" (printf "spec.%s.database" .name) "prefix" (print .name "_")) }}
 {{- end }}

@@ -2,7 +2,7 @@
 A Job. It always renders; its transition tells the operator when to run it.
 
 Takes root, name, wave, transition, command and process, and optionally inputs, follows, report, env, container and
-component (for a name that varies), and exit: flags of `windlass-pod run` for a command whose exit code needs reading.
+component (for a name that varies), memory, settings and resources (in place of the spec's jobs and jobResources), and exit: flags of `windlass-pod run` for a command whose exit code needs reading.
 process describes how the service's programs run:
 image, override, id, jobKeys, prefix (the start of every command), and env, mounts and volumes as YAML lists.
 */}}
@@ -17,12 +17,12 @@ spec:
 
 {{/*
 A CronJob, which an upgrade suspends from before its first schema Job. Takes root, name, schedule, command and process,
-and optionally env and exit, as library.job does.
+and the options of library.job that are not about its transition.
 */}}
 {{- define "library.cronJob" -}}
 apiVersion: batch/v1
 kind: CronJob
-{{ include "library.metadata" (dict "root" .root "name" .name "component" (replace "-" "_" .name) "wave" 70
+{{ include "library.metadata" (dict "root" .root "name" .name "component" (.component | default (replace "-" "_" .name)) "wave" 70
      "asks" (dict "stop-wave" 16 "scheduling-keys" .process.jobKeys)) }}
 spec:
   schedule: {{ quote .schedule }}
@@ -35,13 +35,13 @@ spec:
     spec:
       # One that hangs would hold up the next, and any upgrade.
       activeDeadlineSeconds: 21600
-      {{- include "library.jobSpec" (merge (dict "container" (printf "%s-cronjob" .name)) .) | nindent 6 }}
+      {{- include "library.jobSpec" (merge (dict "container" (.container | default (printf "%s-cronjob" .name))) .) | nindent 6 }}
 {{- end }}
 
 {{- define "library.jobSpec" -}}
-{{- $settings := .root.Values.jobs | default dict }}
+{{- $settings := .settings | default .root.Values.jobs | default dict }}
 {{- $main := dict "root" .root "name" .container "image" .process.image "override" .process.override
-      "cpu" "50m" "memory" "192Mi" "resources" .root.Values.jobResources -}}
+      "cpu" "50m" "memory" (.memory | default "192Mi") "resources" (.resources | default .root.Values.jobResources) -}}
 backoffLimit: 0
 template:
   {{- include "library.pod" (dict "root" .root "component" (.component | default (replace "-" "_" .name)) "container" .container

@@ -41,3 +41,34 @@ affinity:
 tolerations:
   - operator: Exists
 {{- end }}
+
+{{/*
+A DaemonSet with one pod, on the resource's node and in its network. Takes root, name, component, wave, container (the main
+one's name), id and grace, and optionally groups and asks. The caller appends the containers and volumes, at an indent of 6.
+*/}}
+{{- define "library.nodePod" -}}
+apiVersion: apps/v1
+kind: DaemonSet
+{{ include "library.metadata" (merge (dict "name" (printf "%s-%s" .name (include "library.name" .root))) .) }}
+spec:
+  revisionHistoryLimit: 2
+  selector:
+    matchLabels:
+      {{- include "library.labels" . | nindent 6 }}
+  template:
+    {{- include "library.pod" (merge (dict "settings" (pick .root.Values.AsMap "priorityClassName")) .) | nindent 4 }}
+      {{- include "library.onNode" .root | nindent 6 }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      terminationGracePeriodSeconds: {{ .grace }}
+{{- end }}
+
+{{/* A folder of the node as a volume. Takes the volume's name and the path, as a list. */}}
+{{- define "library.hostVolume" -}}
+- {name: {{ first . }}, hostPath: {path: {{ last . }}, type: DirectoryOrCreate}}
+{{- end }}
+
+{{/* A UUID that follows from the node's name alone. Takes the root. */}}
+{{- define "library.nodeUUID" -}}
+{{ regexReplaceAll "^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*" (include "library.name" . | sha256sum) "$1-$2-8$3-8$4-$5" }}
+{{- end }}

@@ -14,7 +14,7 @@ is a login of its own. Takes the root.
 {{- if not $block.serverRef }}
 apiVersion: infra.yaook.cloud/v1
 kind: AMQPServer
-{{ include "library.metadata" (dict "root" . "name" $name "component" "mq" "asks" (dict "spec-path" (.field | default "spec.messageQueue"))) }}
+{{ include "library.metadata" (dict "root" . "name" $name "component" "mq" "asks" (dict "spec-path" (.queueField | default "spec.messageQueue"))) }}
 spec:
   {{- with .Values.issuerRef }}
   frontendIssuerRef: {{ toJson . }}

@@ -8,13 +8,13 @@ type: Opaque
 
 {{/*
 Takes root, name (also the Secret's), component and issuerRef, and service or host. In place of issuerRef, ownCA names
-the Secret of a built-in CA that signs nothing else. addresses adds IP addresses, and usages further key usages.
+the Secret of a built-in CA that signs nothing else, which with keptCA outlives the resource. addresses adds IP addresses, and usages further key usages.
 */}}
 {{- define "library.certificate" -}}
 apiVersion: cert-manager.io/v1
 kind: Certificate
 {{ include "library.metadata" (dict "root" .root "name" .name "component" .component
-     "asks" (dict "built-in-ca" (.ownCA | default (empty .issuerRef)))) }}
+     "asks" (dict "built-in-ca" (.ownCA | default (empty .issuerRef)) "kept-ca" .keptCA)) }}
 spec:
   secretName: {{ .name | quote }}
   issuerRef:

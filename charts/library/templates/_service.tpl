@@ -1,6 +1,6 @@
 {{/*
 What an OpenStack service needs before its first Job: database, cache, message queue if its spec has one, Keystone user
-and trust bundle. Takes the root.
+and trust bundle. Takes the root, which may have trusted: further Secrets for the bundle.
 */}}
 {{- define "library.dependencies" -}}
 {{- $name := include "library.dependencyName" . }}
@@ -19,7 +19,7 @@ and trust bundle. Takes the root.
 {{ include "library.keystoneUser" (dict "root" .) }}
 ---
 {{ include "library.trustBundle" (dict "root" . "name" (printf "%s-ca-certificates" .Chart.Name)
-     "secrets" (append $trusted (include "library.keystoneTrust" .))) }}
+     "secrets" (append (concat $trusted (.trusted | default list) | uniq) (include "library.keystoneTrust" .))) }}
 {{- end }}
 
 {{/*
@@ -36,7 +36,7 @@ name (another Secret's) and further (more layers, as internal/configfile describ
 stringData:
   {{ $file }}: |
     format: oslo
-    chart: {{ $chart }}
+    chart: {{ include "library.owner" .root }}
     file: {{ $file }}
     schema: {{ $chart }}/{{ $release }}
     input:
@@ -58,9 +58,13 @@ stringData:
     format: policy
     schema: {{ $chart }}/{{ $release }}
     user:
-      path: spec.policy
+      path: spec.{{ include "library.policyField" .root }}
       options:
-        {{- toYaml .root.Values.policy | nindent 8 }}
+        {{- get .root.Values (include "library.policyField" .root) | default nil | toYaml | nindent 8 }}
+{{- end }}
+
+{{- define "library.policyField" -}}
+{{ if .owner }}{{ .Chart.Name }}Policy{{ else }}policy{{ end }}
 {{- end }}
 
 {{/* What oslo.Input in helm_builder/common/oslo describes. Takes the root. */}}
@@ -75,7 +79,7 @@ identity:
   {{- include "library.identityInput" . | nindent 2 }}
 login:
   {{- include "library.loginInput" (dict "root" .) | nindent 2 }}
-{{- if .Values.messageQueue }}
+{{- if and .Values.messageQueue (not .owner) }}
 messageQueue:
   {{- include "library.messageQueueInput" . | nindent 2 }}
 {{- end }}
@@ -83,15 +87,15 @@ messageQueue:
 
 {{/*
 How a service's programs run, as library.job takes it. Takes root and id (the image's user), and optionally file (as in
-library.config), config (another Secret than CHART-config), and further env, mounts and volumes as YAML lists.
+library.config), config (another Secret than CHART-config), settings (the block whose image counts, in place of api), and further env, mounts and volumes as YAML lists.
 */}}
 {{- define "library.process" -}}
 {{- $chart := .root.Chart.Name }}
 {{- $file := .file | default (printf "%s.conf" $chart) -}}
 image: {{ $chart }}
-override: {{ .root.Values.api.image | default "" | quote }}
+override: {{ (.settings | default .root.Values.api).image | default "" | quote }}
 id: {{ .id }}
-jobKeys: operator.yaook.cloud/{{ $chart }},operator.yaook.cloud/any
+jobKeys: operator.yaook.cloud/{{ include "library.owner" .root }},operator.yaook.cloud/any
 prefix:
   {{- include "library.memcachedTunnel" .root | nindent 2 }}
 env: |-
@@ -109,9 +113,9 @@ mounts: |-
   {{- with .mounts }}{{ nindent 2 . }}{{ end }}
 volumes: |-
   {{- include "library.secretVolume" (list "config" (.config | default (printf "%s-config" $chart))) | nindent 2 }}
-  {{- include "library.secretVolume" (list "cache-tls" (printf "%s-cache-tls" (include "library.dependencyName" .root))) | nindent 2 }}
+  {{- include "library.secretVolume" (list "cache-tls" (printf "%s-cache-tls" (include "library.cacheName" .root))) | nindent 2 }}
   - {name: state, emptyDir: {}}
-  - {name: trust, configMap: {name: {{ $chart }}-ca-certificates}}
+  - {name: trust, configMap: {name: {{ include "library.owner" .root }}-ca-certificates}}
   {{- with .volumes }}{{ nindent 2 . }}{{ end }}
 {{- end }}
 
@@ -148,7 +152,7 @@ a command in place of CHART-status.
 {{- define "library.checks" -}}
 {{- $chart := .root.Chart.Name }}
 {{- $file := printf "/etc/%s/%s" $chart (.file | default (printf "%s.conf" $chart)) }}
-{{- with .root.Values.policy }}
+{{- with get .root.Values (include "library.policyField" .root) }}
 {{- include "library.job" (merge (dict "name" (printf "%s-policy-check" $chart) "wave" 10 "transition" "change"
      "inputs" (list (include "library.release" $.root) . | toJson | sha256sum)
      "exit" (list "--warning-lines=^Unknown rule found") "env" (include "library.validatorEnv" $chart)

@@ -4,6 +4,7 @@ package oslo
 ComputeClients: {
 	identity: #IdentityInput
 	region:   string
+	release:  string
 
 	logins: ["service_user", "placement", "neutron", "cinder"]
 	defaults: {
@@ -14,6 +15,9 @@ ComputeClients: {
 		cinder: {catalog_info: "block-storage::\(identity.interface)URL", os_region_name: region}
 		barbican: {auth_endpoint: identity.authURL, barbican_endpoint_type: identity.interface, verify_ssl_path: Trust}
 		service_user: send_service_user_token: true
+		// Nova sleeps for this long at every stop, whether it has work or not. Its own default is 160.
+		if release >= "2026.1" {DEFAULT: manager_shutdown_timeout: 30}
+		DEFAULT: state_path: "/var/lib/nova"
 		// During an upgrade, everything speaks the version of the oldest hypervisor.
 		upgrade_levels: compute:     "auto"
 		oslo_concurrency: lock_path: "/var/lib/nova/lock"

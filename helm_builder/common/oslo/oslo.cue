@@ -136,7 +136,8 @@ Service: S={
 		defaults: {
 			// The root file system is read-only.
 			DEFAULT: use_stderr: true
-			(databaseSection): database.defaults
+			// Only oslo.db's own section has db_max_retries.
+			(databaseSection): {for name, value in database.defaults if name != "db_max_retries" || databaseSection == "database" {(name): value}}
 			keystone_authtoken: {
 				www_authenticate_uri: from.identity.publicURL
 				interface:            from.identity.interface

@@ -7,6 +7,6 @@ policyNamespace: neutron
 # Oldest first. A release with no image gets the union of its neighbours.
 releases:
   - {name: "2025.1", image: "neutron:2025.1"}
-  - {name: "2025.2", neighbours: ["2025.1", "2025.1"]}
-  - {name: "2026.1", neighbours: ["2025.1", "2025.1"]}
-  - {name: "2026.2", neighbours: ["2025.1", "2025.1"]}
+  - {name: "2025.2", neighbours: ["2025.1", "2026.1"]}
+  - {name: "2026.1", image: "neutron:2026.1"}
+  - {name: "2026.2", image: "neutron:2026.2"}

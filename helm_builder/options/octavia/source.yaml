@@ -5,6 +5,6 @@ policyNamespace: octavia
 # Oldest first. A release with no image gets the union of its neighbours.
 releases:
   - {name: "2025.1", image: "octavia:2025.1"}
-  - {name: "2025.2", neighbours: ["2025.1", "2025.1"]}
-  - {name: "2026.1", neighbours: ["2025.1", "2025.1"]}
-  - {name: "2026.2", neighbours: ["2025.1", "2025.1"]}
+  - {name: "2025.2", neighbours: ["2025.1", "2026.2"]}
+  - {name: "2026.1", neighbours: ["2025.1", "2026.2"]}
+  - {name: "2026.2", image: "octavia:2026.2"}

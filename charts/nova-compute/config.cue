@@ -1,0 +1,58 @@
+package compute
+
+import "github.com/windlass-operator/windlass/helm_builder/common/oslo"
+
+input: {
+	release!:      string
+	region!:       string
+	identity!:     oslo.#IdentityInput
+	login!:        oslo.#LoginInput
+	messageQueue!: oslo.#QueueInput
+	node!:         string
+	address!:      string
+	consoleURL!:   string
+	emulated!:     bool
+	ceph?: {user!: string, uuid!: string}
+}
+
+secretInputs: oslo.SecretInputs
+
+let clients = oslo.ComputeClients & {identity: input.identity, region: input.region, release: input.release}
+let signIn = (oslo.Login & {identity: input.identity, login: input.login}).options
+let messaging = oslo.Messaging & {from: input.messageQueue, release: input.release}
+
+files: "nova.conf": {
+	owned: {
+		messaging.owned
+		for section in clients.logins {(section): signIn}
+
+		// Guests, their ports and their volumes are bound to the name.
+		DEFAULT: {host: input.node, transport_url: messaging.url, state_path: "/var/lib/nova", compute_driver: "libvirt.LibvirtDriver"}
+		libvirt: {
+			live_migration_scheme:          "tls"
+			live_migration_with_native_tls: true
+			// The certificates name this address.
+			live_migration_inbound_addr: input.address
+			migration_inbound_addr:      input.address
+			remote_filesystem_transport: "rsync"
+		}
+	}
+	defaults: {
+		clients.defaults
+
+		DEFAULT: {use_stderr: true, my_ip: input.address}
+		libvirt: {
+			if !input.emulated {virt_type: "kvm"}
+			if input.emulated {virt_type: "qemu", cpu_mode: "none"}
+			if input.ceph != _|_ {rbd_user: input.ceph.user, rbd_secret_uuid: input.ceph.uuid, images_rbd_ceph_conf: "/etc/ceph/ceph.conf"}
+		}
+		vnc: {novncproxy_base_url: "\(input.consoleURL)/vnc_lite.html", server_listen: input.address, server_proxyclient_address: input.address}
+		os_vif_ovs: ovsdb_connection: "unix:/run/openvswitch/db.sock"
+	}
+	refused: {
+		"DEFAULT.instances_path":  "guests' disks must be under /var/lib/nova, which libvirt's pod shares"
+		"database.connection":     "a hypervisor has no access to the database"
+		"api_database.connection": "a hypervisor has no access to the database"
+	}
+	open: (oslo.Open & {sections: clients.logins}).patterns
+}

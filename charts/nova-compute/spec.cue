@@ -1,0 +1,49 @@
+package compute
+
+import "github.com/windlass-operator/windlass/helm_builder/common"
+
+kind: common.#Kind & {group: "compute.yaook.cloud", name: "NovaComputeNode", perNode: true, maxNameLength: 63}
+
+// libvirt and nova-compute on the node that it is named after. The NovaDeployment makes it, and undoes an edit. Whoever
+// may write one is root on that node.
+#Spec: {
+	common.#HypervisorSettings
+	common.#HypervisorPods
+	common.#Images
+
+	// OpenStack release to run.
+	targetRelease!: string
+	// Region in the service catalog.
+	region: common.#Region
+	// The Keystone that Nova logs in to.
+	keystoneRef!: common.#KeystoneReference
+	// Nova's user there.
+	login!: #Login
+	// Nova's queues.
+	queue!: {
+		#Login
+
+		// The AMQPServer.
+		server!: common.#ObjectName
+		// The virtual host on it.
+		virtualHost!: common.#VirtualHost
+	}
+	// Host name and port of the noVNC proxy's public side.
+	console!: {
+		// The host name.
+		fqdn!: common.#Hostname
+		// The port.
+		port!: common.#Port
+	}
+	// The node's addresses. Migrations and consoles use the first.
+	nodeAddresses!: [...#Address]
+} @new()
+
+#Address: string @format(ip)
+
+#Login: {
+	// Name of the user.
+	user!: common.#ObjectName
+	// Secret with its password, under the key password.
+	secretName!: common.#ObjectName
+}

@@ -1,0 +1,12 @@
+apiVersion: v2
+name: nova
+description: Nova, OpenStack's compute service, with Placement
+type: application
+version: 0.1.0
+annotations:
+  windlass.dev/group: yaook.cloud
+  windlass.dev/plural: novadeployments
+dependencies:
+  - name: library
+    version: 0.1.0
+    repository: file://../library

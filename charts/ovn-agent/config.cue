@@ -1,0 +1,27 @@
+package agent
+
+import "github.com/windlass-operator/windlass/helm_builder/common/oslo"
+
+input: {node!: string, novaHost!: string, sharedSecret!: string}
+
+files: "metadata-agent.conf": {
+	owned: {
+		DEFAULT: {
+			host:                         input.node
+			nova_metadata_host:           input.novaHost
+			nova_metadata_port:           8775
+			nova_metadata_protocol:       "https"
+			auth_ca_cert:                 "/etc/windlass/nova/ca.crt"
+			metadata_proxy_shared_secret: input.sharedSecret
+			state_path:                   "/var/lib/neutron"
+		}
+		ovn: ovn_sb_connection: oslo.OVNSockets.ovn_sb_connection
+		ovs: ovsdb_connection:  "unix:/run/openvswitch/db.sock"
+		// It is root already.
+		agent: root_helper: "env"
+	}
+	defaults: {
+		DEFAULT: use_stderr:         true
+		oslo_concurrency: lock_path: "/var/lib/neutron/lock"
+	}
+}

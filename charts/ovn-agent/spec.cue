@@ -1,0 +1,20 @@
+package agent
+
+import "github.com/windlass-operator/windlass/helm_builder/common"
+
+kind: common.#Kind & {group: "network.yaook.cloud", name: "NeutronOVNAgent", perNode: true, maxNameLength: 63}
+
+// Open vSwitch, ovn-controller and the metadata agent on the node that it is named after. The NeutronDeployment makes it,
+// and undoes an edit. Whoever may write one is root on that node.
+#Spec: {
+	common.#ChassisSettings
+	common.#ChassisPods
+	common.#Images
+
+	// OpenStack release of the metadata agent.
+	targetRelease!: string
+	// The Keystone through which the operator asks Neutron about the node.
+	keystoneRef!: common.#KeystoneReference
+	// The NovaDeployment whose metadata service the guests get.
+	novaRef?: common.#Reference
+} @new()

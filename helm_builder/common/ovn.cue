@@ -1,0 +1,105 @@
+package common
+
+#Milliseconds: int & >=1000 & <=600000
+
+// One of OVN's two databases.
+#OVSDB: {
+	#Workload
+
+	// Number of members. They join and leave one at a time, and a leaver's volume is deleted.
+	replicas: *3 | int & >=1 & <=7
+	// Size of each member's volume, and of that for backups. It can grow where the StorageClass allows, and never shrinks.
+	storageSize: *"8Gi" | #Quantity @format(size)
+	// StorageClass of the volumes. The cluster's default when left out. Fixed once a volume exists.
+	storageClassName?: #ObjectName
+	// Milliseconds of silence after which a client is asked whether it lives.
+	inactivityProbeMs: *60000 | #Milliseconds
+	// Milliseconds of silence after which a leader is replaced. Nothing can be written for that long after it has died.
+	raftElectionTimerMs: *1000 | #Milliseconds
+	// Backups of the database.
+	backup?: {
+		// When to take one, in cron's format and UTC.
+		schedule!: #Cron
+		// Number of backups that stay on the backup volume, as a string. 3 when left out.
+		warmKeepMax?: string & =~"^[0-9]{1,4}$" @hint("Give a whole number below 10000, in quotes.")
+		// Where to copy the backups.
+		targets?: #BackupTargets
+		// ID of a backup that is to replace the database's content, once. Remove it afterwards.
+		restore?: string & =~"^[0-9]{8}-[0-9]{6}-[0-9a-z]{6}$" @hint("Give the ID from the log of a backup's Job, such as 20260101-120000-1a2b3c.") @new()
+	}
+	// Requests and limits, by container.
+	resources?: {
+		// The database server.
+		ovsdb?: #Resources
+		// Takes and restores backups, in Jobs.
+		"backup-creator"?: #Resources @new()
+		// TLS for clients.
+		"ssl-terminator"?: #Resources @unused("the server speaks TLS itself")
+	}
+}
+
+#OVNRelay: {
+	#Workload
+
+	// Number of pods.
+	replicas: *3 | int & >=1 & <=1000
+	// Milliseconds of silence after which a client is asked whether it lives.
+	inactivityProbeMs: *60000 | #Milliseconds
+	// The same for the relay's own connection to the database.
+	remoteInactivityProbeMs: *60000 | #Milliseconds
+	// Requests and limits, by container.
+	resources?: {
+		// The relay.
+		"ovn-relay"?: #Resources
+		// TLS for clients.
+		"ssl-terminator"?: #Resources @unused("the relay speaks TLS itself")
+	}
+}
+
+#DeviceName: string & =~"^[A-Za-z0-9][-A-Za-z0-9_.]{0,14}$" @hint("Use up to 15 letters, digits, '-', '_' and '.'.")
+
+#Prefix: string @format(prefix)
+
+// What can differ between nodes with Open vSwitch. It has no defaults, as several of these are merged.
+#ChassisSettings: {
+	// Bridges to physical networks. Those of all templates that match a node are joined.
+	bridgeConfig?: [...{
+		// Name of the bridge.
+		bridgeName!: #DeviceName
+		// Device of the node that is plugged into it. It must not be the one with the node's address.
+		uplinkDevice?: #DeviceName
+		// Name of the physical network in Neutron.
+		openstackPhysicalNetwork!: string & =~"^[A-Za-z0-9][-A-Za-z0-9_.]{0,63}$" @hint("Use up to 64 letters, digits, '-', '_' and '.'.")
+		// Addresses of the node on the bridge, with their prefix lengths.
+		addresses?: [...#Prefix] @new()
+	}] @uniqueBy(bridgeName, openstackPhysicalNetwork)
+	// system is the kernel's datapath, and is used when this is left out. netdev is in user space, and slow.
+	datapath?: "system" | "netdev" @new()
+	// Let routers leave the cloud through this node. When left out, they do through every node with a bridge.
+	gateway?: bool @new()
+	// Network in which the node has its address for tunnels. When left out, that is the address that Kubernetes knows.
+	tunnelNetwork?: #Prefix @new()
+	// Options for the metadata agent, by section.
+	neutronMetadataAgentConfig?: #Config @unconfirmed()
+}
+
+// What all nodes with Open vSwitch share.
+#ChassisPods: {
+	// Milliseconds of silence after which ovn-controller asks the southbound database whether it lives.
+	remoteInactivityProbeMs: *60000 | #Milliseconds
+	// PriorityClass of the pods.
+	priorityClassName?: #ObjectName @new()
+	// Requests and limits, by container.
+	resources?: {
+		// Programs the switch.
+		"ovn-controller"?: #Resources
+		// The switch.
+		"ovs-vswitchd"?: #Resources
+		// The switch's database.
+		"ovsdb-server"?: #Resources
+		// Hands guests' requests for metadata to Nova.
+		"neutron-ovn-metadata-agent"?: #Resources
+		// Exports metrics.
+		"ovs-vswitchd-monitoring"?: #Resources @unused("there is no such container")
+	}
+}
