@@ -21,6 +21,8 @@ func runForCompute(ctx context.Context, flags *flag.FlagSet, parse func(leastArg
 		if parse(0) {
 			return member.Run(ctx)
 		}
+	case "ovsdb-relay":
+		return pod.RunOVSDBRelay(ctx)
 	case "ovsdb-tunnel":
 		var tunnel pod.OVSDBTunnel
 		flags.BoolVar(&tunnel.Leader, "leader", false, "connect to the member that leads")

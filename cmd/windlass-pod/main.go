@@ -28,6 +28,7 @@ const usage = `usage: windlass-pod install PATH
        windlass-pod backup [--host HOST]
        windlass-pod mariadb --schema NAME --address IP --peers HOST
        windlass-pod ovsdb --schema FILE --address ADDRESS --election-timer MILLISECONDS
+       windlass-pod ovsdb-relay
        windlass-pod ovsdb-tunnel [--leader] --route NAME=HOST:PORT... -- COMMAND...
        windlass-pod ovsdb-backup --prefix FOLDER [--restore ID] SERVER
        windlass-pod switch-database

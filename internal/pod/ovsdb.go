@@ -160,12 +160,34 @@ func (o *OVSDB) refound(ctx context.Context) error {
 	return errors.Join(o.create(ctx, "create-cluster", content, o.Address), os.Remove(content))
 }
 
+// ovsdbCommand first copies the config, which the server opens for writing.
+func ovsdbCommand() ([]string, error) {
+	const writable = "/tmp/server.json"
+	config, err := os.ReadFile(ovsdbConfig)
+	return []string{
+		"ovsdb-server", "-vsyslog:off", "--config-file=" + writable, "--unixctl=" + ovsdbControl,
+		"--private-key=" + ovsdbTLS + "/tls.key", "--certificate=" + ovsdbTLS + "/tls.crt", "--ca-cert=" + ovsdbTLS + "/ca.crt",
+	}, errors.Join(err, os.WriteFile(writable, config, 0o600))
+}
+
+// RunOVSDBRelay runs a server that has no database of its own.
+func RunOVSDBRelay(ctx context.Context) error {
+	command, err := ovsdbCommand()
+	if err != nil {
+		return err
+	}
+	return Tunnel{}.Run(ctx, command)
+}
+
 // serve runs the server until it ends, ctx ends, or its file is to be replaced.
 func (o *OVSDB) serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	server := exec.CommandContext(ctx, "ovsdb-server", "-vsyslog:off", "--config-file="+ovsdbConfig, "--unixctl="+ovsdbControl,
-		"--private-key="+ovsdbTLS+"/tls.key", "--certificate="+ovsdbTLS+"/tls.crt", "--ca-cert="+ovsdbTLS+"/ca.crt")
+	command, err := ovsdbCommand()
+	if err != nil {
+		return err
+	}
+	server := exec.CommandContext(ctx, command[0], command[1:]...)
 	server.Stdout, server.Stderr = os.Stdout, os.Stderr
 	// On a signal, a leader would go without handing over, and the others would wait out the election timer.
 	server.Cancel = func() error { return callSocket(ovsdbControl, nil, "exit") }

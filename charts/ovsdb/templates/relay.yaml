@@ -19,6 +19,5 @@
      "process" (dict "image" "ovn" "id" 10018 "prefix" (include "ovsdb.tunnel" . | fromYamlArray)
        "env" "- {name: HOME, value: /tmp}" "mounts" (join "\n" $mounts) "volumes" (join "\n" $volumes))
      "probe" (dict "exec" (dict "command" (list "ovsdb-client" "--timeout=5" "wait" "unix:/tmp/db.sock" $schema "connected")))
-     "command" (list "ovsdb-server" "-vsyslog:off" "--config-file=/etc/windlass/config/server.json" "--unixctl=/tmp/server.ctl"
-       "--private-key=/etc/windlass/tls/tls.key" "--certificate=/etc/windlass/tls/tls.crt" "--ca-cert=/etc/windlass/tls/ca.crt")) }}
+     "command" (list "/windlass/windlass-pod" "ovsdb-relay")) }}
 {{- end }}
