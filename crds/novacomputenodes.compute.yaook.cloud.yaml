@@ -344,21 +344,15 @@ spec:
                 - virtualHost
                 type: object
               region:
-                default: {}
                 description: Region in the service catalog.
                 properties:
                   name:
-                    default: RegionOne
-                    description: Name of the region.
+                    description: Its name.
                     maxLength: 255
                     pattern: ^[^\s/]([^\n/]*[^\s/])?$
                     type: string
-                  parent:
-                    description: Name of the parent region, which is made if it is
-                      missing.
-                    maxLength: 255
-                    pattern: ^[^\s/]([^\n/]*[^\s/])?$
-                    type: string
+                required:
+                - name
                 type: object
               resources:
                 description: Requests and limits, by container. Guests stand outside
@@ -472,6 +466,7 @@ spec:
                 type: object
             required:
             - targetRelease
+            - region
             - keystoneRef
             - login
             - queue

@@ -14,7 +14,10 @@ kind: common.#Kind & {group: "compute.yaook.cloud", name: "NovaComputeNode", per
 	// OpenStack release to run.
 	targetRelease!: string
 	// Region in the service catalog.
-	region: common.#Region
+	region!: {
+		// Its name.
+		name!: common.#RegionName
+	}
 	// The Keystone that Nova logs in to.
 	keystoneRef!: common.#KeystoneReference
 	// Nova's user there.

@@ -15,6 +15,12 @@ let shared = [
 
 findings: [
 	for rule in shared for f in rule.findings {f},
+	if S.vnc.internal != _|_ if S.vnc.internal.ingress.port != 443 {
+		severity: "warning"
+		path: ["spec", "vnc", "internal", "ingress", "port"]
+		cause:  "has no effect: the URL of a console is always the public one"
+		remedy: "Remove it."
+	},
 	if S.database.cell0.timeoutClient < S.database.cell1.timeoutClient {
 		severity: "warning"
 		path: ["spec", "database", "cell0", "timeoutClient"]

@@ -2,6 +2,7 @@
 
 // Images: rabbitmq:4.0 glance:2025.1 placement:2025.1 nova:2025.1 nova-compute:2025.1 neutron:2025.1 ovn:25.03
 // Nodes: 2
+// Covers: charts/nova charts/nova-compute charts/ovn-agent
 
 package e2e
 
@@ -10,6 +11,8 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+
+	"github.com/windlass-operator/windlass/internal/testkit"
 )
 
 func TestCompute(t *testing.T) {
@@ -24,8 +27,12 @@ func TestCompute(t *testing.T) {
 	c.step("a config edit restarts nova-compute alone", func() {
 		compute, libvirt := c.podOn(node, "compute"), c.podOn(node, "libvirt")
 		builds := 100 + c.Get(novaDeployment).GetGeneration()
-		c.Patch(novaDeployment, fmt.Sprintf(`spec: {compute: {configTemplates: [{nodeSelectors: [{matchLabels: {}}], hostDevices: false,
-  novaComputeConfig: {DEFAULT: {max_concurrent_builds: %d}}}]}}`, builds))
+		edit := fmt.Sprintf(`spec: {compute: {configTemplates: [{nodeSelectors: [{matchLabels: {}}], hostDevices: false,
+  novaComputeConfig: {DEFAULT: {max_concurrent_builds: %d}}}]}}`, builds)
+		plan, err := c.try(merged(t, c.kubectl("get", novaDeployment, "-o=yaml"), edit), "windlass", "plan", "-n", c.Name, "-f", "-")
+		must(t, err)
+		testkit.Says(t, plan, "NovaComputeNode restarts, and no guest moves: node1, node2")
+		c.Patch(novaDeployment, edit)
 		c.WaitReady(novaDeployment)
 		if c.podOn(node, "compute") == compute || c.podOn(node, "libvirt") != libvirt {
 			t.Errorf("%s and %s became %s and %s", compute, libvirt, c.podOn(node, "compute"), c.podOn(node, "libvirt"))
@@ -61,24 +68,31 @@ func TestCompute(t *testing.T) {
 		g.awaitStatus("ACTIVE")
 		c.bootGuest(g.name)
 	})
+	c.checkDrains(g)
 	g.delete()
-	c.step("the clean-up runs", func() { c.runCronJob("nova-db-cleanup") })
+	c.step("the clean-ups run", func() {
+		c.Patch(novaDeployment, `spec: {placementCleanup: {schedule: "@yearly"}}`)
+		c.WaitReady(novaDeployment)
+		c.runCronJob("nova-db-cleanup")
+		c.runCronJob("placement-cleanup")
+	})
+	c.checkNoSecretShows()
 }
 
-// The proxy greets at once. It offers a browser "no authentication" only when it is through QEMU's TLS.
+// Agrees to the proxy's version and kind of login, and prints the result, which comes from QEMU and through its TLS.
 const openConsole = `
-import socket, ssl, sys, websockify.websocket
+import socket, ssl, sys
 host, token = sys.argv[1:]
 tls = ssl.create_default_context(cafile="/etc/windlass/trust/ca-bundle.crt").wrap_socket(socket.create_connection((host, 6080), 60), server_hostname=host)
-screen = websockify.websocket.WebSocket()
-screen.connect(f"ws://{host}:6080/?token={token}", socket=tls)
-def read():
-    while True:
-        try:
-            return screen.recv()
-        except websockify.websocket.WebSocketWantReadError:
-            pass
-screen.send(read())
+stream = tls.makefile("rb")
+tls.sendall(f"GET /?token={token} HTTP/1.1\r\nHost: {host}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+            "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n".encode())
+while stream.readline().strip():
+    pass
+read = lambda: stream.read(stream.read(2)[1])
+write = lambda data: tls.sendall(bytes([0x82, 0x80 | len(data), 0, 0, 0, 0]) + data)
+write(read())
+write(read()[1:])
 print(read().hex())
 `
 
@@ -86,7 +100,7 @@ func (g guest) checkConsole() {
 	page, err := url.Parse(g.openstack("console", "url", "show", g.name, "-f", "value", "-c", "url"))
 	must(g.t, err)
 	_, token, _ := strings.Cut(page.Query().Get("path"), "token=")
-	if offer := g.kubectl("exec", "statefulset/nova-conductor", "--", "python3", "-c", openConsole, "vnc."+g.Name+".svc", token); offer != "0101" {
-		g.t.Errorf("the proxy offers %q", offer)
+	if result := g.kubectl("exec", "statefulset/nova-conductor", "--", "python3", "-c", openConsole, "vnc."+g.Name+".svc", token); result != "00000000" {
+		g.t.Errorf("the login's result is %q", result)
 	}
 }

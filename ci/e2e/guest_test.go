@@ -28,7 +28,7 @@ func newComputeCloud(t *testing.T) *cloud {
 			c.labelNodesFor(string(example))
 			c.Apply(string(example))
 		}
-		c.kubectl("label", "nodes", "--all", "--overwrite", "compute.yaook.cloud/hypervisor=true")
+		c.kubectl("label", "nodes", "--all", "--overwrite", hypervisorKey+"=true")
 	}
 	c.step("the cloud is Ready", func() {
 		for _, service := range []string{"glancedeployment/glance", "neutrondeployment/neutron", novaDeployment} {

@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Images: ovn:25.03 neutron:2025.1 octavia:2025.1 rabbitmq:4.0 traefik:3
+// Images: rabbitmq:4.0 glance:2025.1 placement:2025.1 nova:2025.1 nova-compute:2025.1 neutron:2025.1 ovn:25.03 octavia:2025.1
 // Covers: charts/neutron charts/octavia
 
 package e2e
@@ -9,13 +9,11 @@ import (
 	"bufio"
 	_ "embed"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"strings"
 	"testing"
-	"time"
 
 	"k8s.io/apimachinery/pkg/util/rand"
 )
@@ -26,14 +24,8 @@ var ovnScript string
 const neutron = "neutrondeployment/neutron"
 
 func TestOvn(t *testing.T) {
-	c := newCloudIn(t, os.Getenv("E2E_NAMESPACE"))
-	c.Patience, c.Pause = 12*time.Minute, 2*time.Second
-	if c.Get(neutron) == nil {
-		c = newSharedCloud(t)
-		c.add("neutron", "spec: {novaRef: null}")
-	}
-	c.add("octavia", fmt.Sprintf("spec: {database: {serviceRef: {name: %s}}, messageQueue: {serverRef: {name: %s}}}",
-		c.Field(neutron, "spec", "database", "serviceRef", "name"), c.Field(neutron, "spec", "messageQueue", "serverRef", "name")))
+	c := newComputeCloud(t)
+	c.add("octavia", "spec: {database: {serviceRef: {name: shared}}, messageQueue: {serverRef: {name: shared}}}")
 	c.openstack("token", "issue")
 	north, south := database{c, "neutron-northbound", "OVN_Northbound"}, database{c, "neutron-southbound", "OVN_Southbound"}
 	servers := c.processes("neutron-api")
@@ -70,6 +62,12 @@ func TestOvn(t *testing.T) {
 		c.Eventually("northd has compiled it", func() bool { return strings.Contains(vips(), address+":80=192.0.2.200:8080") })
 		c.kubectl("exec", "openstack-client", "--", "python3", "-c", ovnScript, "unbalance", name)
 		c.Eventually("it has left OVN", func() bool { return !strings.Contains(vips(), address+":80") })
+	})
+	c.step("the amphora provider's processes start", func() {
+		c.Patch("octaviadeployment/octavia", "spec: {networking: {}, worker: {replicas: 1}, health_manager: {replicas: 1}}")
+		c.WaitReady("octaviadeployment/octavia")
+		c.processes("octavia-worker")
+		c.processes("octavia-health-manager")
 	})
 	if !maps.Equal(servers, c.processes("neutron-api")) {
 		t.Error("Neutron's API has restarted")

@@ -1,12 +1,12 @@
 //go:build e2e
 
 // Images: ovn:25.03
+// Covers: charts/ovsdb
 
 package e2e
 
 import (
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -25,7 +25,7 @@ spec: {dbSchema: northbound, storageSize: 1Gi, backup: {schedule: "@yearly"}}
 `
 
 func TestOvsdb(t *testing.T) {
-	c := newCloudIn(t, os.Getenv("E2E_NAMESPACE"))
+	c := newCloud(t)
 	c.Pause = 2 * time.Second
 	const resource = "ovsdbservice/north"
 	d := database{c, "north", "OVN_Northbound"}
@@ -127,7 +127,7 @@ func (d database) killLeader() {
 	for ordinal := range 3 {
 		if before := d.report(ordinal); before.State == raft.Leading {
 			// The command dies with the container, so its exit code says nothing.
-			_, _ = d.try("", "kubectl", "exec", "--namespace", d.Name, d.pod(ordinal), "--", "sh", "-c", "kill -9 $(ps -o pid= -C ovsdb-server --ppid 1)")
+			_, _ = d.try("", "kubectl", "exec", "--namespace", d.Name, d.pod(ordinal), "--", "sh", "-c", `kill -9 $(grep -lx "ovsdb-server\|windlass-pod" /proc/[0-9]*/comm | cut -d/ -f3)`)
 			d.Eventually("a leader is elected", func() bool {
 				after := d.report(ordinal)
 				return after.Connected() && after.Term > before.Term

@@ -190,3 +190,12 @@ func TestAChangeOfTheCAKeepsEveryPodTrusted(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeptCAHasNoOwner(t *testing.T) {
+	r := testkit.NewNamespace(t, "").Widget(t, "a")
+	kept := strings.Replace(chart("one", "a.example", "kept-ca"), "annotations: {", `annotations: {windlass.dev/kept-ca: "true", `, 1)
+	r.Gather(t, Gather, kept+"\n---\n"+chart("two", "a.example", "own-ca"))
+	for ca, owners := range map[string]int{"kept-ca": 0, "own-ca": 1} {
+		testkit.Equal(t, "owners of "+ca, len(r.Objects[object.Secret(ca)].GetOwnerReferences()), owners)
+	}
+}

@@ -62,6 +62,8 @@ type Options struct {
 	DialKeystone openstack.Dialer
 	// KeystonePeriod is the time between two checks of a user or a catalog entry, or 0 for the default.
 	KeystonePeriod time.Duration
+	// Hosts stands in for the service of a per-node kind. It is nil for the real ones.
+	Hosts func(kind string) openstack.Hosts
 	// Probe reaches the members of clustered servers.
 	Probe members.Probe
 	// ReadLog asks the API server when it is nil.
@@ -134,7 +136,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, p *pipeline.Pipeli
 		Sessions: openstack.Sessions{Dial: options.DialKeystone}, ClusterDomain: p.ClusterDomain(),
 		Period: cmp.Or(options.KeystonePeriod, identity.DefaultPeriod),
 	}
-	fleets := &nodes.Shared{Pipeline: p, Keystones: keystones, Cache: mgr.GetCache()}
+	fleets := &nodes.Shared{Pipeline: p, Keystones: keystones, Cache: mgr.GetCache(), StandIn: options.Hosts}
 	for _, kind := range kinds {
 		var logic controller.Logic
 		switch {

@@ -35,7 +35,7 @@ type Libvirt struct {
 func (l Libvirt) Run(ctx context.Context) error {
 	// The host name belongs to this thread, and libvirtd is killed when that ends.
 	runtime.LockOSThread()
-	if err := errors.Join(l.takeName(), prepareNode(ctx), copyForQEMU("migration"), copyForQEMU("vnc")); err != nil {
+	if err := errors.Join(l.takeName(), prepareNode(ctx), openTerminals(), copyForQEMU("migration"), copyForQEMU("vnc")); err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -78,6 +78,16 @@ func prepareNode(ctx context.Context) (err error) {
 		_, err = tool(ctx, "groupmod", "--non-unique", "--gid", strconv.Itoa(int(device.Gid)), "kvm")
 	}
 	return err
+}
+
+// openTerminals lets QEMU make terminals among the node's. The link that a container has in place of this device leads
+// to one that only root may open.
+func openTerminals() error {
+	const path, number = "/dev/ptmx", 5<<8 | 2
+	if _, err := os.Readlink(path); err != nil {
+		return nil //nolint:nilerr // It is the node's own.
+	}
+	return errors.Join(os.Remove(path), syscall.Mknod(path, syscall.S_IFCHR, number), syscall.Chmod(path, 0o666))
 }
 
 func copyForQEMU(use string) error {

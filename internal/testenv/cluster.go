@@ -23,7 +23,7 @@ import (
 )
 
 // Without these there would be no terminating pods and no garbage collection, which hides half of what can go wrong.
-const controllers = "deployment,replicaset,statefulset,job,garbagecollector,namespace,pvc-protection"
+const controllers = "daemonset,deployment,replicaset,statefulset,job,garbagecollector,namespace,pvc-protection"
 
 // Cluster is a control plane on loopback. No container runs in it.
 type Cluster struct {

@@ -16,6 +16,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/controller/amqpuser"
 	"github.com/windlass-operator/windlass/internal/controller/login"
 	"github.com/windlass-operator/windlass/internal/controller/mysqluser"
+	"github.com/windlass-operator/windlass/internal/fleet"
 	"github.com/windlass-operator/windlass/internal/mariadb"
 	"github.com/windlass-operator/windlass/internal/operator"
 	"github.com/windlass-operator/windlass/internal/pipeline"
@@ -24,10 +25,11 @@ import (
 // Operator is the real operator, in this process, for one namespace. It can be killed after any write.
 type Operator struct {
 	// Pipeline and Options may be changed before a start.
-	Pipeline *pipeline.Pipeline
-	Options  operator.Options
-	Brokers  *Brokers
-	Keystone *Keystone
+	Pipeline    *pipeline.Pipeline
+	Options     operator.Options
+	Brokers     *Brokers
+	Keystone    *Keystone
+	Hypervisors *Hypervisors
 
 	t      testing.TB
 	config *rest.Config
@@ -56,10 +58,12 @@ func newOperator(t testing.TB, c *Cluster, namespace string) *Operator {
 		Probe:     (&galera{client: c.Client}).probe,
 	}
 	o.Brokers = newBrokers()
-	o.Options.Probe = o.Brokers.probe(o.Options.Probe)
+	o.Options.Probe = probeOVSDB(o.Brokers.probe(o.Options.Probe))
 	o.Options.DialAMQP = func(login.Access) amqpuser.Server { return o.Brokers }
 	o.Keystone = newKeystone(t, c.Client, namespace)
 	o.Options.DialKeystone = o.Keystone.Dial
+	o.Hypervisors = &Hypervisors{client: c.Client, hosts: map[string]*fleet.Host{}}
+	o.Options.Hosts = o.Hypervisors.of
 	t.Cleanup(o.KillOperator)
 	return o
 }

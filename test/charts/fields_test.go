@@ -78,13 +78,15 @@ func (s subject) fieldsNamed(name string) (paths [][]string) {
 // samples are for the fields whose type alone does not lead to a valid value, by the field's name or its format.
 var samples = map[string]string{
 	"cron": `"5 4 * * *"`, "quantity": "3Gi", "size": "3Gi", "path": "/some/option",
-	"images":       `{"windlass-pod:1": other, "memcached:1.6": other}`,
+	"images":       `{"windlass-pod:1": other, "windlass-pod:2": other, "memcached:1.6": other}`,
 	"tolerations":  "[{key: dedicated, operator: Exists}]",
 	"extraVolumes": "[{name: more, mountPath: /more, emptyDir: {}}]",
 	"policy":       `{admin_required: "role:TEXT"}`,
 	"sources":      "[{configMap: {name: other}}]",
 	"endpoint":     "https://other.example.org", "warmKeepMax": `"7"`, "recipient": "age1" + strings.Repeat("q", 58),
 	"ip": "192.0.2.7", "cidrs": "192.0.2.0/24", "nsRecords": "[{hostname: other.example.org.}]",
+	"placementPolicy": `{admin_api: "role:TEXT"}`, "restore": "20260202-020202-abcdef", "prefix": "198.51.100.7/24",
+	"uuid": "00000000-0000-4000-8000-000000000001",
 	"requests": "{cpu: 7}", "limits": "{cpu: 7}",
 }
 
@@ -147,7 +149,8 @@ func TestEveryAcceptedFieldTakesEffect(t *testing.T) {
 				continue
 			}
 			// Offline, what these name is a placeholder either way.
-			if f.name() == "keyringReference" || slices.Equal(f.path, []string{"keystoneRef", "name"}) {
+			if slices.Contains([]string{"keyringReference", "secretName"}, f.name()) || slices.Equal(f.path, []string{"keystoneRef", "name"}) ||
+				s.kind.PerNode && strings.HasSuffix(f.path[0], "Ref") {
 				continue
 			}
 			value := s.changed(f, "other")
@@ -167,23 +170,25 @@ func TestEveryAcceptedFieldTakesEffect(t *testing.T) {
 
 func TestResourcesAreNamedAfterTheContainers(t *testing.T) {
 	eachChart(t, func(s subject) {
-		unused := map[int64]field{}
+		named, used := map[int64]field{}, map[int64]bool{}
 		for i, f := range s.fields() {
 			if slices.Contains(f.Formats, "resources") {
-				s, unused[int64(1000+i)] = s.with(f.path, s.yaml(fmt.Sprintf("{requests: {cpu: %d}}", 1000+i))), f
+				s, named[int64(1000+i)] = s.with(f.path, s.yaml(fmt.Sprintf("{requests: {cpu: %d}}", 1000+i))), f
 			}
 		}
 		for _, o := range withPods(s.everything(s.valid())) {
 			for _, container := range testkit.Pod(s, o).Spec.Containers {
 				cpu := container.Resources.Requests.Cpu().Value()
-				if f, set := unused[cpu]; !set || f.name() != container.Name {
+				if f, set := named[cpu]; !set || f.name() != container.Name {
 					s.Errorf("%s: container %s does not take the resources of its name", object.KeyOf(o), container.Name)
 				}
-				delete(unused, cpu)
+				used[cpu] = true
 			}
 		}
-		for _, f := range unused {
-			s.Errorf("%v names no container", f.path)
+		for cpu, f := range named {
+			if !used[cpu] {
+				s.Errorf("%v names no container", f.path)
+			}
 		}
 	})
 }
@@ -217,12 +222,23 @@ func TestSettingsReachEveryPod(t *testing.T) {
 				s = s.with(at, s.yaml(tc.value))
 			}
 			for _, o := range withPods(s.everything(s.valid())) {
+				// A node's pods tolerate every taint, and share the users and the files of their images with the node.
+				if parent := object.ParentOf(o); o.GetKind() == "DaemonSet" && !s.kindHas(parent.Plural, name) {
+					continue
+				}
 				if !tc.took(testkit.Pod(s, o)) {
 					s.Errorf("%s does not reach %s", name, object.KeyOf(o))
 				}
 			}
 		})
 	}
+}
+
+func (s subject) kindHas(plural, field string) bool {
+	kind, err := s.pipeline.Catalog.Named(plural)
+	testkit.Must(s, err)
+	_, has := kind.Spec.Field(field)
+	return has
 }
 
 func TestEveryImageCanBeReplaced(t *testing.T) {

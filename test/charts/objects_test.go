@@ -101,13 +101,15 @@ func checkRestricted(t *testing.T, o *object.Object) {
 }
 
 func (s subject) checkPod(o *object.Object, objects object.Set) {
-	checkRestricted(s.T, o)
 	key, pod := object.KeyOf(o), testkit.Pod(s, o)
+	if s.kind.PerNode {
+		terms := pod.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms
+		testkit.Equal(s, "nodes of "+key.String(), terms[0].MatchFields[0].Values, []string{s.resource.GetName()})
+	} else if checkRestricted(s.T, o); len(object.List(o, scheduling.KeysAnnotation)) == 0 {
+		s.Errorf("%s has no scheduling keys", key)
+	}
 	if ids := pod.Spec.SecurityContext; ids == nil || ids.RunAsUser == nil || ids.RunAsGroup == nil || ids.FSGroup == nil {
 		s.Errorf("%s lacks runAsUser, runAsGroup or fsGroup", key)
-	}
-	if len(object.List(o, scheduling.KeysAnnotation)) == 0 {
-		s.Errorf("%s has no scheduling keys", key)
 	}
 	for _, reference := range object.References(&pod.Spec) {
 		if needed := objects[reference.Key]; needed != nil && s.wave(needed) > s.wave(o) {

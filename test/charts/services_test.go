@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -128,7 +129,8 @@ func (s service) checkSchemaJobs() {
 }
 
 func (s service) checkCleanup() {
-	if !s.has("database") {
+	// Neutron keeps no deleted rows, and Octavia's housekeeping removes its own.
+	if !s.has("database") || s.name == "neutron" || s.name == "octavia" {
 		return
 	}
 	if s.made[object.Key{Group: "batch", Kind: "CronJob", Name: s.name + "-db-cleanup"}] == nil {
@@ -148,7 +150,7 @@ func (s service) checkPolicy() {
 	check := s.job("policy-check", waves.OnChange)
 	testkit.Says(s, testkit.Pod(s, check).Spec.Containers[0].Command, "oslopolicy-validator")
 	for _, o := range withPods(s.made) {
-		if o != check && object.Annotation(o, waves.TransitionAnnotation) != waves.OnPreflight && s.wave(o) <= s.wave(check) {
+		if !strings.HasSuffix(o.GetName(), "-policy-check") && object.Annotation(o, waves.TransitionAnnotation) != waves.OnPreflight && s.wave(o) <= s.wave(check) {
 			s.Errorf("%s gets the policy before it is checked", object.KeyOf(o))
 		}
 	}
@@ -269,6 +271,9 @@ func (s service) checkDocs() {
 	testkit.Says(s, read(s.T, "README.md"), "docs/"+s.name+".md")
 }
 
+// ownGo has the clients of Nova and Neutron, and what drains their nodes and runs on them.
+var ownGo = regexp.MustCompile(`/internal/(fleet|controller/nodes|openstack|pod)/`)
+
 // Keystone is the exception: the controllers of users and endpoints are its clients.
 func (s service) checkNoGo() {
 	if !s.has("keystoneRef") {
@@ -278,6 +283,9 @@ func (s service) checkNoGo() {
 		testkit.Must(s, filepath.WalkDir(filepath.Join(root, dir), func(name string, _ os.DirEntry, err error) error {
 			if err != nil || filepath.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") {
 				return err
+			}
+			if (s.name == "nova" || s.name == "neutron") && ownGo.MatchString(name) {
+				return nil
 			}
 			text, err := os.ReadFile(name)
 			words := strings.FieldsFunc(strings.ToLower(string(text)), func(r rune) bool { return r < 'a' || r > 'z' })

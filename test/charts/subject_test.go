@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/fleet"
 	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/pipeline"
@@ -77,8 +79,10 @@ func eachSample(t *testing.T, test func(subject)) {
 	p := thePipeline(t)
 	files, err := filepath.Glob(root + "/examples/*.yaml")
 	testkit.Must(t, err)
-	for _, file := range files {
-		for key, resource := range testkit.Objects(t, read(t, "examples", filepath.Base(file))) {
+	cloud, err := filepath.Glob(root + "/examples/cloud/*.yaml")
+	testkit.Must(t, err)
+	for _, file := range append(files, cloud...) {
+		for key, resource := range testkit.Objects(t, read(t, strings.TrimPrefix(file, root))) {
 			if kind := p.Catalog.Find(resource.GroupVersionKind().GroupKind()); kind != nil && kind.Chart != nil {
 				t.Run(filepath.Base(file)+" "+key.String(), func(t *testing.T) { test(subject{t, p, kind, resource}) })
 			}
@@ -130,8 +134,22 @@ func (s subject) everything(result *pipeline.Result) object.Set {
 		} else {
 			all[key] = o
 		}
+		if fleet.IsSet(o) {
+			onNode := s.onNode(o)
+			maps.Copy(all, onNode.everything(onNode.valid()))
+		}
 	}
 	return all
+}
+
+// onNode returns what a NodeSet makes for a node that its last template matches.
+func (s subject) onNode(o *object.Object) subject {
+	s.Helper()
+	set, kind, err := s.pipeline.ReadSet(o)
+	testkit.Must(s, err)
+	nodes := set.Imagined()
+	s.kind, s.resource = kind, set.Merge(nodes[len(nodes)-1]).Resource(kind.Kind, o.GetNamespace())
+	return s
 }
 
 // with returns the subject with one field of its spec set. The blocks on the way are made as needed.

@@ -22,3 +22,8 @@ relay.
 {{- end }}
 {{- merge (dict "prefix" (concat (.process.prefix | default list) $tunnel (list "--")) "mounts" (trim $mounts) "volumes" (trim $volumes)) .process | toYaml }}
 {{- end }}
+
+{{/* An #OVNRelay block with its defaults, which values.yaml cannot hold for an optional block. */}}
+{{- define "library.ovnRelay" -}}
+{{ merge (dict) . (dict "replicas" 3 "inactivityProbeMs" 60000 "remoteInactivityProbeMs" 60000 "scheduleRuleWhenUnsatisfiable" "ScheduleAnyway") | toYaml }}
+{{- end }}

@@ -18,5 +18,10 @@ kind: OVSDBService
      "asks" (dict "spec-path" (printf "spec.setup.ovn.%sOVSDB" .))) }}
 spec:
   dbSchema: {{ . }}
-  {{- merge (pick $.Values.AsMap "images" "imagePullSecrets") (get $.Values.setup.ovn (print . "OVSDB")) | toYaml | nindent 2 }}
+  {{- $block := get $.Values.setup.ovn (print . "OVSDB") }}
+  {{- merge (pick $.Values.AsMap "images" "imagePullSecrets") (omit $block "ovnRelay") | toYaml | nindent 2 }}
+  {{- if hasKey $block "ovnRelay" }}
+  ovnRelay:
+    {{- include "library.ovnRelay" $block.ovnRelay | nindent 4 }}
+  {{- end }}
 {{- end }}

@@ -1,5 +1,5 @@
 {{- $ovn := .Values.setup.ovn }}
-{{- $process := include "library.ovnProcess" (dict "root" . "process" (dict "image" "ovn" "id" 10018
+{{- $process := include "library.ovnProcess" (dict "root" . "process" (dict "image" "ovn" "override" $ovn.northd.image "id" 10018
       "jobKeys" "operator.yaook.cloud/neutron,operator.yaook.cloud/any" "env" "- {name: OVN_RUNDIR, value: /tmp}")) | fromYaml }}
 {{- $probe := printf "options:northd_probe_interval=%d" (int $ovn.northd.remoteInactivityProbeMs) }}
 {{ include "library.job" (dict "root" . "process" $process "name" "neutron-northd-options" "wave" 25 "transition" "change" "inputs" $probe

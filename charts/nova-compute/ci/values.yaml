@@ -1,5 +1,7 @@
 # A spec that turns on every optional part of the chart.
 targetRelease: "2025.1"
+region:
+  name: RegionOne
 keystoneRef:
   name: keystone
 login:

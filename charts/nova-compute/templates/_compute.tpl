@@ -3,6 +3,11 @@
 {{ if or .Values.hostDevices (not (hasKey .Values "hostDevices")) }}true{{ end }}
 {{- end }}
 
+{{/* Nova gives a guest's console log only if it finds the guest's terminal, so the pods always share those. */}}
+{{- define "compute.devices" -}}
+/dev{{ if not (include "compute.hostDevices" .) }}/pts{{ end }}
+{{- end }}
+
 {{/* The block volumeBackends.ceph, if that is enabled. */}}
 {{- define "compute.ceph" -}}
 {{ with (.Values.volumeBackends).ceph }}{{ if and .enabled .keyringSecretName .user .uuid }}{{ toYaml . }}{{ end }}{{ end }}
@@ -11,9 +16,7 @@
 {{/* What libvirt and nova-compute both see. Takes the root. */}}
 {{- define "compute.mounts" -}}
 - {name: sockets, mountPath: /run/libvirt}
-{{- if include "compute.hostDevices" . }}
-- {name: devices, mountPath: /dev}
-{{- end }}
+- {name: devices, mountPath: {{ include "compute.devices" . }}}
 {{- if include "compute.ceph" . }}
 - {name: ceph, mountPath: /etc/ceph}
 {{- end }}
@@ -25,9 +28,7 @@
 {{ include "library.hostVolume" (list "sockets" "/run/libvirt") }}
 {{ include "library.hostVolume" (list "state" "/var/lib/nova") }}
 {{ include "library.secretVolume" (list "migration" (print "nova-migration-" $node)) }}
-{{- if include "compute.hostDevices" . }}
-- {name: devices, hostPath: {path: /dev}}
-{{- end }}
+- {name: devices, hostPath: {path: {{ include "compute.devices" . }}}}
 {{- if include "compute.ceph" . }}
 {{ include "library.secretVolume" (list "ceph" (print "nova-ceph-" $node)) }}
 {{- end }}

@@ -1,9 +1,7 @@
 {{- if hasKey .Values "ovnRelay" }}
 {{- $name := include "ovsdb.name" . }}
 {{- $port := include "library.ovsdbPort" .Values.dbSchema }}
-{{- /* values.yaml cannot hold the defaults of an optional block. */}}
-{{- $relay := merge (dict) .Values.ovnRelay (dict "replicas" 3 "inactivityProbeMs" 60000 "remoteInactivityProbeMs" 60000
-      "scheduleRuleWhenUnsatisfiable" "ScheduleAnyway") }}
+{{- $relay := include "library.ovnRelay" .Values.ovnRelay | fromYaml }}
 {{- $schema := print "OVN_" (title .Values.dbSchema) }}
 {{ include "ovsdb.config" (dict "root" . "name" (print $name "-relay-config") "probe" $relay.inactivityProbeMs "database" $schema
      "model" (dict "service-model" "relay" "source" (dict "unix:/tmp/client.sock" (dict "inactivity-probe" (int $relay.remoteInactivityProbeMs))))) }}

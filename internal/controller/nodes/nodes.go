@@ -54,6 +54,8 @@ type Shared struct {
 	Keystones *identity.Keystones
 	// Cache has the Nodes, as TrimNode leaves them.
 	Cache cache.Cache
+	// StandIn, if set, takes the place of the services.
+	StandIn func(kind string) openstack.Hosts
 
 	// locks has one for each namespace, as its NodeSets take their places from the same budgets.
 	locks sync.Map
@@ -71,6 +73,9 @@ func (s *Shared) hosts(ctx context.Context, pass *controller.Pass, kind string, 
 	service, known := services[kind]
 	if !known {
 		return nil, outcome.Done(), nil
+	}
+	if s.StandIn != nil {
+		return s.StandIn(kind), outcome.Done(), nil
 	}
 	cloud, result, err := s.Keystones.OpenCloud(ctx, pass, keystoneOf(spec), service.bundle)
 	if cloud == nil {

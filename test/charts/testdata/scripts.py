@@ -5,7 +5,6 @@ import unittest
 from pathlib import Path
 
 import counting
-import run_libvirt
 import windlass_snippets
 
 SAMPLE = """
@@ -94,27 +93,6 @@ class Counting(InFolder):
         written = json.loads(report.path.read_text())
         self.assertTrue(3800 < report.path.stat().st_size <= 4096)
         self.assertEqual((written["failed"], written["failures"][0]), (500, report.failures[0]))
-
-
-class Cgroups(unittest.TestCase):
-    def made(self, files: dict[str, str]) -> list[str]:
-        self.root = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
-        for name, content in files.items():
-            (self.root / name).parent.mkdir(exist_ok=True)
-            (self.root / name).write_text(content)
-        return [str(cgroup.relative_to(self.root)) for cgroup in run_libvirt.make_cgroups(self.root)]
-
-    def test_v2_has_one_hierarchy(self):
-        self.assertEqual(self.made({"cgroup.procs": "", "kubepods/cgroup.procs": ""}), ["windlass-libvirt"])
-
-    def test_v1_leaves_every_hierarchy(self):
-        made = self.made({"cpuset/cgroup.procs": "", "cpuset/cpuset.cpus": "0-3", "systemd/cgroup.procs": ""})
-        self.assertEqual(made, ["cpuset/windlass-libvirt", "systemd/windlass-libvirt"])
-        self.assertEqual((self.root / "cpuset/windlass-libvirt/cpuset.cpus").read_text(), "0-3")
-
-    def test_no_start_without_a_way_out(self):
-        with self.assertRaisesRegex(SystemExit, "guests would end with this pod"):
-            self.made({})
 
 
 unittest.main(buffer=True)

@@ -1,0 +1,110 @@
+package integration
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/windlass-operator/windlass/internal/fleet"
+	"github.com/windlass-operator/windlass/internal/status"
+	"github.com/windlass-operator/windlass/internal/testenv"
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+const nova = "novadeployment/nova"
+
+// withHypervisors returns the cloud of the examples, less Glance, on the nodes n1 to n3. Nodes belong to no namespace,
+// so only one test may call it.
+func withHypervisors(t *testing.T) *testenv.Site {
+	t.Helper()
+	t.Parallel()
+	site := cluster.NewIdleSite(t)
+	site.Options.KeystonePeriod = time.Minute
+	site.StartOperator()
+	for n := 1; n <= 3; n++ {
+		site.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: n%d, labels: {compute.yaook.cloud/hypervisor: kvm, rack: r%[1]d}}}`, n))
+	}
+	for _, name := range []string{"servers", "keystone", "nova", "neutron"} {
+		example, err := os.ReadFile("../../examples/cloud/" + name + ".yaml")
+		testkit.Must(t, err)
+		site.Apply(string(example))
+	}
+	site.WaitReady(nova)
+	site.WaitReady("neutrondeployment/neutron")
+	return site
+}
+
+// startedSince returns a function that lists the DaemonSets whose pods have started from now on, in order.
+func startedSince(site *testenv.Site) func() []string {
+	before := len(site.Pods.Started())
+	return func() (names []string) {
+		for _, pod := range site.Pods.Started()[before:] {
+			names = append(names, pod.Name[:strings.LastIndex(pod.Name, "-")])
+		}
+		return names
+	}
+}
+
+// setBuilds gives each selector a template with one option.
+func setBuilds(site *testenv.Site, selectorsAndValues ...string) {
+	var templates []string
+	for pair := range slices.Chunk(selectorsAndValues, 2) {
+		templates = append(templates, fmt.Sprintf(`{nodeSelectors: [{matchLabels: {%s}}], novaComputeConfig: {DEFAULT: {max_concurrent_builds: %s}}}`, pair[0], pair[1]))
+	}
+	site.Patch(nova, `spec: {compute: {configTemplates: [{nodeSelectors: [{matchLabels: {}}], hostDevices: false}, `+strings.Join(templates, ",")+`]}}`)
+}
+
+func TestHypervisors(t *testing.T) {
+	site := withHypervisors(t)
+	position := func(prefix string) int {
+		return slices.IndexFunc(site.Pods.Started(), func(pod testenv.Started) bool { return strings.HasPrefix(pod.Name, prefix) })
+	}
+	if agent := position("metadata-agent-n1"); agent < 0 || agent > position("libvirt-n1") {
+		t.Error("the hypervisor came before its network agent")
+	}
+	site.Hypervisors.Put("n2", fleet.Guest{ID: "1", Name: "web", Status: "ACTIVE"})
+	site.Hypervisors.Put("n2", fleet.Guest{ID: "2", Name: "old", Status: "SHUTOFF"})
+	site.Hypervisors.Put("n3", fleet.Guest{ID: "3", Name: "sick", Status: "ERROR"})
+
+	started := startedSince(site)
+	setBuilds(site, "", "5", "rack: r2", "6")
+	site.WaitFor(nova, status.InvalidConfiguration, "configTemplates[2].novaComputeConfig.DEFAULT.max_concurrent_builds: on node n2", "configTemplates[1]")
+	setBuilds(site, "rack: r2", "6")
+	site.WaitReady(nova)
+	testkit.Equal(t, "restarts for a clash, and then for one node's edit", started(), []string{"nova-compute-n2"})
+
+	started = startedSince(site)
+	site.Hypervisors.SetDown("n1")
+	setBuilds(site, "", "7")
+	site.WaitFor(nova, status.WaitingForDependency, "node n1: Nova does not report it up", "node n2: its restart waits", "node n3: its restart waits")
+	testkit.Equal(t, "restarts while a node does not come up", started(), []string{"nova-compute-n1"})
+	site.KillOperator()
+	site.Hypervisors.SetDown()
+	site.StartOperator()
+	site.WaitReady(nova)
+	testkit.Equal(t, "restarts", started(), []string{"nova-compute-n1", "nova-compute-n2", "nova-compute-n3"})
+	testkit.Equal(t, "what edits have asked of Nova", site.Hypervisors.Log(), nil)
+
+	started = startedSince(site)
+	site.Patch("node/n3", `metadata: {annotations: {windlass.dev/drain: ""}}`)
+	site.WaitFor(nova, status.WaitingForDependency, `node n3: its drain is stuck: guest 3 ("sick") cannot be migrated while it is ERROR`)
+	setBuilds(site, "rack: r1", "7", "rack: r2", "7", "rack: r3", "8")
+	site.Eventually("the stuck node has taken a fix", func() bool { return slices.Contains(started(), "nova-compute-n3") })
+	site.Patch("node/n3", `metadata: {annotations: {windlass.dev/drain: null}}`)
+	site.Eventually("the drain is cancelled", func() bool { return len(site.Hypervisors.Log()) == 2 })
+	site.WaitReady(nova)
+
+	site.Patch("node/n2", `metadata: {labels: {compute.yaook.cloud/hypervisor: null}}`)
+	site.WaitGone("neutronovnagent/n2")
+	site.WaitGone("daemonset/libvirt-n2")
+	site.Delete(nova)
+	site.WaitGone("novacomputenode/n1")
+	site.WaitGone("novacomputenode/n3")
+	testkit.Equal(t, "what was asked of Nova and Neutron", site.Hypervisors.Log(), []string{
+		"n3 enabled: false", "n3 enabled: true",
+		"n2 enabled: false", "web migrates, live: true", "old migrates, live: false", "Nova removes n2", "Neutron removes n2",
+	})
+}
