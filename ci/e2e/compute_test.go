@@ -89,7 +89,7 @@ tls.sendall(f"GET /?token={token} HTTP/1.1\r\nHost: {host}\r\nUpgrade: websocket
             "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n".encode())
 while stream.readline().strip():
     pass
-read = lambda: stream.read(stream.read(2)[1])
+read = lambda: stream.read(stream.read(2)[1]) or read()
 write = lambda data: tls.sendall(bytes([0x82, 0x80 | len(data), 0, 0, 0, 0]) + data)
 write(read())
 write(read()[1:])

@@ -5,10 +5,10 @@ package common
 	// Options for nova-compute's nova.conf, by section. A change restarts that pod, and no guest.
 	novaComputeConfig?: #Config
 	// Options for that file whose values are in Secrets.
-	novaComputeSecrets?: [...#ConfigSecret]
+	novaComputeSecrets?: [...#ConfigSecret] @unconfirmed()
 	// Let the pods use the node's devices, which KVM, passthrough and iSCSI or Fibre Channel volumes need. On when left
 	// out. Off, guests are emulated, which is for tests only.
-	hostDevices?: bool
+	hostDevices?: bool @new()
 	// Storage that needs a login on the hypervisor.
 	volumeBackends?: {
 		// A Ceph cluster, for volumes and for libvirt.images_type rbd.
@@ -30,16 +30,16 @@ package common
 // What all hypervisors share.
 #HypervisorPods: {
 	// PriorityClass of the pods.
-	priorityClassName?: #ObjectName
+	priorityClassName?: #ObjectName @new()
 	// Volumes for nova-compute and libvirt.
-	extraVolumes?: [...#ExtraVolume] @uniqueBy(name, mountPath)
+	extraVolumes?: [...#ExtraVolume] @uniqueBy(name, mountPath) @new()
 	// Requests and limits, by container. Guests stand outside them.
 	resources?: {
 		// The compute service.
 		"nova-compute"?: #Resources
 		// libvirt's supervisor. The daemon stands outside the limits, as its guests do.
-		libvirtd?: #Resources
+		libvirtd?: #Resources @unconfirmed()
 		// Receives the disks of cold migrations.
-		"disk-receiver"?: #Resources
+		"disk-receiver"?: #Resources @new()
 	}
 }

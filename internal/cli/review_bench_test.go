@@ -32,3 +32,13 @@ func BenchmarkValidate(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkWholeCloud validates the cloud of the examples, and is the place to take a profile of the pipeline.
+func BenchmarkWholeCloud(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		if got := call(b, "", "validate", "-f", "../../examples/cloud"); got.code != 0 {
+			b.Fatal(got.stderr)
+		}
+	}
+}

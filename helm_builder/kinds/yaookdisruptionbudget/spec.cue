@@ -16,7 +16,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "YaookDisruptionBudget", maxNa
 	// Migrate running guests cold too, which reboots them.
 	disruptiveMaintenance: *false | bool
 	// Drain a node for as long as it is cordoned.
-	drainOnCordon: *false | bool
+	drainOnCordon: *false | bool @new()
 	// Nodes to keep free for a drain.
 	spareNodes?: _ @unused("Nova's scheduler chooses where a guest goes")
-}
+} @yaook()
