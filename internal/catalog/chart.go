@@ -20,6 +20,8 @@ const libraryDir = "charts/library"
 type Chart struct {
 	Watch    watches.Watch
 	Releases transition.Releases
+	// Metadata is Chart.yaml, unless the chart is an ordinary one.
+	Metadata chart.Metadata
 	// Ordinary says that the chart has no spec.cue. It has no releases either, and no hook or wave applies to it.
 	Ordinary bool
 	// Digest changes with the files of an ordinary chart.
@@ -44,9 +46,11 @@ func loadChart(files fs.FS, dir string) (*Chart, error) {
 			return nil, err
 		}
 	}
-	if _, err := c.New(); err != nil {
+	loaded, err := c.New()
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
+	c.Metadata = *loaded.Metadata
 	text, err := fs.ReadFile(files, path.Join(dir, "releases.yaml"))
 	if err != nil {
 		return nil, err
@@ -57,8 +61,7 @@ func loadChart(files fs.FS, dir string) (*Chart, error) {
 	return c, nil
 }
 
-// read adds the files that rendering needs. Helm stores the chart with every revision, so the rest stays out: the
-// spec has been checked and given its defaults by then.
+// read adds the files that rendering needs. The spec has been checked and given its defaults by then.
 func (c *Chart) read(files fs.FS, dir, prefix string) error {
 	return fs.WalkDir(files, dir, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {

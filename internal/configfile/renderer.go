@@ -1,26 +1,24 @@
 package configfile
 
 import (
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"sync"
 
-	"k8s.io/utils/lru"
-
 	"github.com/windlass-operator/windlass/internal/configfile/layer"
 	"github.com/windlass-operator/windlass/internal/configfile/mariadb"
 	"github.com/windlass-operator/windlass/internal/configfile/oslo"
 	"github.com/windlass-operator/windlass/internal/configfile/policy"
 	"github.com/windlass-operator/windlass/internal/configfile/schema"
+	"github.com/windlass-operator/windlass/internal/cueload"
 	"github.com/windlass-operator/windlass/internal/finding"
+	"github.com/windlass-operator/windlass/internal/memo"
 )
 
-// cachedFiles is more than the config files of one cloud.
-const cachedFiles = 64
+// cachedFiles is more than the config files of one cloud, less those of its nodes.
+const cachedFiles = 256
 
 // Value is the value of a SecretRef.
 type Value struct {
@@ -42,7 +40,8 @@ type File struct {
 // Renderer writes config files. It is safe for concurrent use.
 type Renderer struct {
 	fsys    fs.FS
-	results *lru.Cache
+	charts  *cueload.Loader
+	results memo.Table[result]
 	// schemas has a *schema.Schema for each file of fsys that has been read.
 	schemas sync.Map
 }
@@ -53,41 +52,32 @@ type result struct {
 }
 
 // NewRenderer returns a Renderer for a file system that is laid out as the repository and does not change.
-func NewRenderer(fsys fs.FS) *Renderer { return &Renderer{fsys: fsys, results: lru.New(cachedFiles)} }
+func NewRenderer(fsys fs.FS) *Renderer {
+	return &Renderer{fsys: fsys, charts: cueload.NewLoader(fsys), results: memo.New[result](cachedFiles)}
+}
 
 // Render writes the declared file. values must have each of d.References.
 //
 // When the findings hold a fault, the file lacks what is faulty and must not be deployed. An error is a fault of the
 // chart. Neither holds a secret value.
 func (r *Renderer) Render(d *Declaration, values map[SecretRef]Value) (File, finding.List, error) {
-	key, err := cacheKey(d, values)
-	if err != nil {
-		return File{}, nil, err
-	}
-	cached, _ := r.results.Get(key)
-	done, found := cached.(result)
-	if !found {
-		if done.text, done.findings, err = r.render(d, values); err != nil {
-			return File{}, nil, err
-		}
-		r.results.Add(key, done)
-	}
-	return Read(d.Format, done.text), slices.Clone(done.findings), nil
-}
-
-func cacheKey(d *Declaration, values map[SecretRef]Value) (key [sha256.Size]byte, err error) {
-	inputs, err := json.Marshal(d)
-	if err != nil {
-		return key, err
-	}
+	var used []string
 	for _, ref := range d.References() {
 		value, found := values[ref]
 		if !found {
-			return key, fmt.Errorf("no value was given for key %s of %s %s", ref.Key, ref.Kind(), ref.Name)
+			return File{}, nil, fmt.Errorf("no value was given for key %s of %s %s", ref.Key, ref.Kind(), ref.Name)
 		}
-		inputs = fmt.Appendf(inputs, "%q%t", value.Text, value.Placeholder)
+		// JSON would write all bytes that are not UTF-8 alike.
+		used = append(used, fmt.Sprintf("%q%t", value.Text, value.Placeholder))
 	}
-	return sha256.Sum256(inputs), nil
+	done, err := r.results.Get(func() (done result, err error) {
+		done.text, done.findings, err = r.render(d, values)
+		return done, err
+	}, d, used)
+	if err != nil {
+		return File{}, nil, err
+	}
+	return Read(d.Format, done.text), slices.Clone(done.findings), nil
 }
 
 func (r *Renderer) render(d *Declaration, values map[SecretRef]Value) (string, finding.List, error) {
@@ -100,16 +90,17 @@ func (r *Renderer) render(d *Declaration, values map[SecretRef]Value) (string, f
 		return text, findings, nil
 	}
 
-	chart, err := layer.LoadChart(r.fsys, d.Chart)
-	if err != nil {
-		return "", nil, err
-	}
 	user, userFindings := d.userSettings(values)
 	var given map[string]any
 	if d.Format == MariaDB {
 		given = mariadb.Given(user)
 	}
-	base, inputFindings, err := d.chartBase(chart, values, given)
+	var base layer.Base
+	var inputFindings finding.List
+	err = layer.UseChart(r.charts, d.Chart, func(chart *layer.Chart) (err error) {
+		base, inputFindings, err = d.chartBase(chart, values, given)
+		return err
+	})
 	if err != nil {
 		return "", nil, err
 	}

@@ -42,7 +42,8 @@ type Logic interface {
 	Finalize(ctx context.Context, pass *Pass) (outcome.Outcome, error)
 }
 
-// Watcher is a Logic that is also woken by objects which are neither its own nor read by name.
+// Watcher is a Logic that is also woken by objects which are neither its own nor read by name. There may be
+// thousands of those, so its passes are paced.
 type Watcher interface {
 	Sources() []source.Source
 }
@@ -66,6 +67,8 @@ type reconciler struct {
 	selector labels.Selector
 	period   time.Duration
 	queue    queue
+	// pace is nil unless the logic is a Watcher.
+	pace *pace
 }
 
 // Add registers the controller of a kind.
@@ -85,6 +88,7 @@ func Add(mgr manager.Manager, shared Shared, kind *catalog.Kind, logic Logic) er
 	resource.SetGroupVersionKind(kind.GVK())
 	b := builder.ControllerManagedBy(mgr)
 	if watcher, watches := logic.(Watcher); watches {
+		r.pace = &pace{}
 		for _, s := range watcher.Sources() {
 			b = b.WatchesRawSource(s)
 		}
@@ -126,6 +130,9 @@ func (r *reconciler) start(ctx context.Context, q queue) error {
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	if pause := r.pace.left(request); pause > 0 {
+		return reconcile.Result{RequeueAfter: pause}, nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, passTimeout)
 	defer cancel()
 	defer restSoon()
@@ -138,6 +145,8 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{}, err
 	}
 	pass := newPass(r.Shared, resource)
+	defer r.Hub.End(pass.reader)
+	defer r.pace.after(request, pass.Now)
 
 	var result outcome.Outcome
 	switch {
@@ -159,7 +168,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 
 func (r *reconciler) forget(ctx context.Context, request reconcile.Request, pass *Pass) error {
 	status.Forget(r.kind.Name, request.NamespacedName)
-	r.Hub.Subscribe(pass.subscriber(), nil, nil)
+	r.Hub.Subscribe(pass.reader, nil, nil)
 	_, err := r.logic.Finalize(ctx, pass)
 	return err
 }
@@ -175,7 +184,7 @@ func (r *reconciler) report(ctx context.Context, request reconcile.Request, pass
 		err = errors.New(status.Mask(err.Error(), pass.Sensitive))
 		result = outcome.Blocked(outcome.ReconcileError, "%v", err)
 	default:
-		r.Hub.Subscribe(pass.subscriber(), pass.targets, func() { r.queue.Add(request) })
+		r.Hub.Subscribe(pass.reader, pass.targets, func() { r.queue.Add(request) })
 	}
 	pass.Report.Outcome = result
 	if err = errors.Join(err, r.Status.Write(ctx, pass.Resource, pass.Report)); err != nil {

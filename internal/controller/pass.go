@@ -30,6 +30,7 @@ type Pass struct {
 	// Sensitive has the values to mask in text from outside.
 	Sensitive []string
 
+	reader  *watch.Reader
 	targets map[watch.Target]bool
 }
 
@@ -43,7 +44,9 @@ func newPass(shared Shared, resource *object.Object) *Pass {
 	if before.ObservedGeneration == resource.GetGeneration() {
 		p.Report.Tests = before.Report
 	}
-	p.Store = &store.Cluster{Client: shared.Client, Namespace: resource.GetNamespace(), OnGet: p.noteRead}
+	p.reader = shared.Hub.Begin(watch.Subscriber{Namespace: resource.GetNamespace(), Parent: p.Parent()}, shared.Client)
+	p.Client = p.reader
+	p.Store = &store.Cluster{Client: p.Client, Namespace: resource.GetNamespace(), OnGet: p.noteRead}
 	return p
 }
 
@@ -91,10 +94,6 @@ func (p *Pass) Judge(findings finding.List) outcome.Outcome {
 		return outcome.Blocked(outcome.ConfigurationInvalid, "%s", strings.Join(findings.Errors().Strings(), "\n"))
 	}
 	return outcome.Done()
-}
-
-func (p *Pass) subscriber() watch.Subscriber {
-	return watch.Subscriber{Namespace: p.Resource.GetNamespace(), Parent: p.Parent()}
 }
 
 // Step is safe to repeat, and the operator may die anywhere in it.

@@ -1,4 +1,6 @@
-// Package cueload evaluates the project's CUE files from any file system.
+// Package cueload evaluates a CUE file from a file system that is laid out as the repository is.
+//
+// It does not use cue/load, which reads the environment, looks for a module cache, and is several times slower.
 package cueload
 
 import (
@@ -6,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"sync"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/build"
@@ -17,48 +20,89 @@ import (
 
 const module = "github.com/windlass-operator/windlass/"
 
+// mostUses bounds a session, as its context keeps all that was ever evaluated in it.
+const mostUses = 64
+
 // Dir returns the folder of a package, and whether it is one of this module.
 func Dir(importPath string) (dir string, ours bool) { return strings.CutPrefix(importPath, module) }
 
-// File evaluates one file, with the packages of this module that it imports.
-//
-// Each call has a context of its own. A context is not safe for concurrent use and keeps all that was ever
-// evaluated in it, so a long-running caller must not hold on to the value.
-func File(fsys fs.FS, name string) (cue.Value, error) {
-	builder := build.NewContext()
-	var load build.LoadFunc
-	load = func(pos token.Pos, importPath string) *build.Instance {
-		dir, ours := Dir(importPath)
-		if !ours {
-			return nil
-		}
-		instance := builder.NewInstance(dir, load)
-		instance.ImportPath = importPath
-		names, _ := fs.Glob(fsys, path.Join(dir, "*.cue"))
-		if err := addFiles(instance, fsys, names...); err != nil {
-			instance.ReportError(errors.Wrapf(err, pos, "import %s", dir))
-		}
-		return instance
-	}
+// Loader compiles each file and each package of this module once for many uses. It is safe for concurrent use, and holds
+// nothing once it has been idle for two garbage collections.
+type Loader struct{ sessions sync.Pool }
 
-	instance := builder.NewInstance(path.Dir(name), load)
-	if err := addFiles(instance, fsys, name); err != nil {
+// NewLoader reads from a file system that does not change.
+func NewLoader(fsys fs.FS) *Loader {
+	return &Loader{sessions: sync.Pool{New: func() any { return newSession(fsys) }}}
+}
+
+// Use calls a function with a file's value, which it must not keep.
+func (l *Loader) Use(name string, use func(cue.Value) error) error {
+	s := l.sessions.Get().(*session)
+	value, err := s.file(name)
+	if err == nil {
+		err = use(value)
+	}
+	if s.uses++; err == nil && s.uses < mostUses {
+		l.sessions.Put(s)
+	}
+	return err
+}
+
+// File evaluates one file in a context of its own.
+func File(fsys fs.FS, name string) (cue.Value, error) { return newSession(fsys).file(name) }
+
+// session is for one goroutine at a time.
+type session struct {
+	fsys     fs.FS
+	builder  *build.Context
+	context  *cue.Context
+	packages map[string]*build.Instance
+	files    map[string]cue.Value
+	uses     int
+}
+
+func newSession(fsys fs.FS) *session {
+	return &session{fsys: fsys, builder: build.NewContext(), context: cuecontext.New(), packages: map[string]*build.Instance{}, files: map[string]cue.Value{}}
+}
+
+func (s *session) file(name string) (cue.Value, error) {
+	if value, known := s.files[name]; known {
+		return value, nil
+	}
+	instance := s.builder.NewInstance(path.Dir(name), s.load)
+	if err := s.addFiles(instance, name); err != nil {
 		return cue.Value{}, err
 	}
-	value := cuecontext.New().BuildInstance(instance)
+	value := s.context.BuildInstance(instance)
 	if err := value.Err(); err != nil {
 		return cue.Value{}, fmt.Errorf("%s: %s", name, errors.Details(err, nil))
 	}
+	s.files[name] = value
 	return value, nil
 }
 
-func addFiles(instance *build.Instance, fsys fs.FS, names ...string) error {
+func (s *session) load(pos token.Pos, importPath string) *build.Instance {
+	dir, ours := Dir(importPath)
+	if !ours || s.packages[dir] != nil {
+		return s.packages[dir]
+	}
+	instance := s.builder.NewInstance(dir, s.load)
+	instance.ImportPath = importPath
+	names, _ := fs.Glob(s.fsys, path.Join(dir, "*.cue"))
+	if err := s.addFiles(instance, names...); err != nil {
+		instance.ReportError(errors.Wrapf(err, pos, "import %s", dir))
+	}
+	s.packages[dir] = instance
+	return instance
+}
+
+func (s *session) addFiles(instance *build.Instance, names ...string) error {
 	for _, name := range names {
-		source, err := fs.ReadFile(fsys, name)
+		source, err := fs.ReadFile(s.fsys, name)
 		if err != nil {
 			return err
 		}
-		file, err := parser.ParseFile(name, source, parser.ParseComments)
+		file, err := parser.ParseFile(name, source)
 		if err != nil {
 			return err
 		}

@@ -57,16 +57,22 @@ func SetOf(objects []*Object) Set {
 
 // Sorted lists the objects by kind and name, with those that run pods last, so that what a pod needs exists first.
 func (s Set) Sorted() []*Object {
-	objects := make([]*Object, 0, len(s))
-	for _, o := range s {
-		objects = append(objects, o)
+	type entry struct {
+		Key
+		rank   int
+		object *Object
 	}
-	rank := func(o *Object) int { return len(podPath(o)) }
-	slices.SortFunc(objects, func(a, b *Object) int {
-		x, y := KeyOf(a), KeyOf(b)
-		return cmp.Or(cmp.Compare(rank(a), rank(b)),
-			cmp.Compare(x.Kind, y.Kind), cmp.Compare(x.Name, y.Name), cmp.Compare(x.Group, y.Group))
+	entries := make([]entry, 0, len(s))
+	for _, o := range s {
+		entries = append(entries, entry{KeyOf(o), len(podPath(o)), o})
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		return cmp.Or(a.rank-b.rank, cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Group, b.Group))
 	})
+	objects := make([]*Object, len(entries))
+	for i, e := range entries {
+		objects[i] = e.object
+	}
 	return objects
 }
 
@@ -143,7 +149,14 @@ func Annotate(o metav1.Object, name, value string) {
 }
 
 // Annotation returns the value of one annotation.
-func Annotation(o metav1.Object, name string) string { return o.GetAnnotations()[name] }
+func Annotation(o metav1.Object, name string) string {
+	// Its GetAnnotations would copy them all.
+	if fields, is := o.(*Object); is {
+		value, _, _ := unstructured.NestedString(fields.Object, "metadata", "annotations", name)
+		return value
+	}
+	return o.GetAnnotations()[name]
+}
 
 // List returns the items of a comma-separated annotation.
 func List(o metav1.Object, name string) []string {

@@ -25,7 +25,7 @@ func RunInstaller(ctx context.Context, restConfig *rest.Config, build installer.
 	if err != nil {
 		return err
 	}
-	helm, err := release.NewHelm(mgr.GetConfig(), shared.Client)
+	helm, err := release.NewHelm(mgr.GetConfig(), mgr.GetRESTMapper())
 	if err != nil {
 		return err
 	}

@@ -128,7 +128,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, p *pipeline.Pipeli
 	if err != nil {
 		return err
 	}
-	helm, err := release.NewHelm(mgr.GetConfig(), shared.Client)
+	helm, err := release.NewHelm(mgr.GetConfig(), mgr.GetRESTMapper())
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/configfile"
 	"github.com/windlass-operator/windlass/internal/finding"
 	"github.com/windlass-operator/windlass/internal/ledger"
+	"github.com/windlass-operator/windlass/internal/memo"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/store"
 )
@@ -53,15 +54,17 @@ type Pipeline struct {
 	options       Options
 	gatherers     []gatherer
 	postRenderers []postRenderer
+	renderings    memo.Table[[]byte]
 }
 
 // New lines up the hooks.
 func New(c *catalog.Catalog, options Options) *Pipeline {
 	configs := config.Hook{Renderer: configfile.NewRenderer(c.Files)}
 	return &Pipeline{
-		Catalog:   c,
-		options:   options,
-		gatherers: []gatherer{optional.Gather, credentials.Gather, certificates.Gather, configs.Gather, volumes.Gather, references.Gather},
+		Catalog:    c,
+		options:    options,
+		renderings: memo.New[[]byte](128),
+		gatherers:  []gatherer{optional.Gather, credentials.Gather, certificates.Gather, configs.Gather, volumes.Gather, references.Gather},
 		postRenderers: []postRenderer{
 			optional.PostRender,
 			credentials.PostRender,
@@ -167,7 +170,7 @@ func (p *Pipeline) Upkeep(ctx context.Context, request Request, values map[strin
 }
 
 func (p *Pipeline) build(ctx context.Context, kind *catalog.Kind, request Request, result *Result) error {
-	objects, err := render(kind, request.Resource, result.Values)
+	objects, err := p.render(kind, request.Resource, result.Values)
 	if err != nil {
 		return err
 	}

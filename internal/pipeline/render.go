@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"path"
@@ -28,8 +29,24 @@ func ReleaseName(resource *object.Object) string {
 	return name
 }
 
-// render runs the chart's templates. It needs no cluster, as charts depend on nothing but their values.
-func render(kind *catalog.Kind, resource *object.Object, values map[string]any) (object.Set, error) {
+// render needs no cluster, as charts depend on nothing but their values. So a resource's passes share one rendering, which
+// is kept as JSON: that is small, and gives each a copy.
+func (p *Pipeline) render(kind *catalog.Kind, resource *object.Object, values map[string]any) (objects object.Set, err error) {
+	encoded, err := p.renderings.Get(func() ([]byte, error) {
+		if objects, err = runTemplates(kind, resource, values); err != nil {
+			return nil, err
+		}
+		return json.Marshal(objects.Sorted())
+	}, kind.Name, resource.GetNamespace(), resource.GetName(), values)
+	if err != nil || objects != nil {
+		return objects, err
+	}
+	var list []*object.Object
+	err = json.Unmarshal(encoded, &list)
+	return object.SetOf(list), err
+}
+
+func runTemplates(kind *catalog.Kind, resource *object.Object, values map[string]any) (object.Set, error) {
 	chart, err := kind.Chart.New()
 	if err != nil {
 		return nil, err

@@ -72,7 +72,7 @@ func NewCluster(config *rest.Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	helm, err := release.NewHelm(config, c)
+	helm, err := release.NewHelm(config, c.RESTMapper())
 	return &Cluster{client: c, helm: helm}, err
 }
 
@@ -87,7 +87,7 @@ func (c *Cluster) state(ctx context.Context, kind *catalog.Kind, resource *objec
 	if kind.Chart == nil || !nameable(resource) {
 		return s, nil
 	}
-	deployed, err := c.helm.Open(ctx, kind, resource)
+	deployed, err := c.helm.Open(ctx, c.client, kind, resource)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ const (
 
 // reconcile runs the library's reconciler once. It has no defaults outside SetupWithManager, so every option is given.
 func (r *Release) reconcile(ctx context.Context, chartValues map[string]any, manifest string) error {
-	helmChart, err := r.kind.Chart.New()
+	helmChart, err := r.chart()
 	if err != nil {
 		return err
 	}
@@ -58,6 +58,17 @@ func (r *Release) reconcile(ctx context.Context, chartValues map[string]any, man
 	}
 	_, err = library.Reconcile(ctx, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(r.resource)})
 	return err
+}
+
+// chart is the one that Helm gets. The templates of our own have run already, and Helm would run them again for nothing,
+// and store them with each revision.
+func (r *Release) chart() (*chart.Chart, error) {
+	if r.kind.Chart.Ordinary {
+		return r.kind.Chart.New()
+	}
+	metadata := r.kind.Chart.Metadata
+	metadata.Dependencies = nil
+	return &chart.Chart{Metadata: &metadata}, nil
 }
 
 // resourceClient shows the library the resource that this pass planned for, and drops its status writes, which would

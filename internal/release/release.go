@@ -6,7 +6,6 @@ package release
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +16,9 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	helmrelease "helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage/driver"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -34,20 +36,30 @@ const contentLabel = "windlass.dev/content"
 
 // Helm opens releases.
 type Helm struct {
-	client  client.Client
+	secrets corev1client.SecretsGetter
 	actions helmclient.ActionClientGetter
 }
 
-// NewHelm needs an uncached client.
-func NewHelm(config *rest.Config, c client.Client) (*Helm, error) {
-	// With an owner, the revisions would be collected before the uninstall that needs them.
-	storage := helmclient.DefaultSecretsStorageDriver(helmclient.SecretsStorageDriverOpts{DisableOwnerRefInjection: true})
-	configs, err := helmclient.NewActionConfigGetter(config, c.RESTMapper(), helmclient.StorageDriverMapper(storage))
+// NewHelm sends no request.
+func NewHelm(config *rest.Config, mapper meta.RESTMapper) (*Helm, error) {
+	config = rest.CopyConfig(config)
+	config.ContentType = runtime.ContentTypeProtobuf
+	secrets, err := corev1client.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	config.ContentType = ""
+
+	// The library's own gives the revisions an owner, so they would be collected before the uninstall that needs them.
+	storage := func(_ context.Context, resource client.Object, _ *rest.Config) (driver.Driver, error) {
+		return driver.NewSecrets(secrets.Secrets(resource.GetNamespace())), nil
+	}
+	configs, err := helmclient.NewActionConfigGetter(config, mapper, helmclient.StorageDriverMapper(storage))
 	if err != nil {
 		return nil, err
 	}
 	actions, err := helmclient.NewActionClientGetter(configs, helmclient.WithFailureRollbacks(false))
-	return &Helm{client: c, actions: actions}, err
+	return &Helm{secrets: secrets, actions: actions}, err
 }
 
 // Release is the release of one resource, for one pass.
@@ -63,14 +75,14 @@ type Release struct {
 	actions  helmclient.ActionInterface
 	kind     *catalog.Kind
 	resource *object.Object
-	// history is newest first.
+	// history is newest first, and may end with the deployed revision.
 	history []*helmrelease.Release
 	// corrected has the revisions that Recover must write.
 	corrected []*helmrelease.Release
 }
 
-// Open reads a resource's release and its objects. It writes nothing.
-func (h *Helm) Open(ctx context.Context, kind *catalog.Kind, resource *object.Object) (*Release, error) {
+// Open reads a resource's release and its objects. It writes nothing. The client must be uncached.
+func (h *Helm) Open(ctx context.Context, c client.Client, kind *catalog.Kind, resource *object.Object) (*Release, error) {
 	// Helm's debug log can quote a manifest.
 	actions, err := h.actions.ActionClientFor(logr.NewContext(ctx, logr.Discard()), resource)
 	if err != nil {
@@ -80,13 +92,11 @@ func (h *Helm) Open(ctx context.Context, kind *catalog.Kind, resource *object.Ob
 		// Otherwise Helm reads the cluster's whole discovery for each action.
 		actions.Config().Capabilities = chartutil.DefaultCapabilities
 	}
-	r := &Release{Applied: object.Set{}, Live: object.Set{}, client: h.client, actions: actions, kind: kind, resource: resource}
+	r := &Release{Applied: object.Set{}, Live: object.Set{}, client: c, actions: actions, kind: kind, resource: resource}
 
-	r.history, err = actions.Config().Releases.History(r.name())
-	if err != nil && !errors.Is(err, driver.ErrReleaseNotFound) {
+	if r.history, err = readHistory(ctx, h.secrets.Secrets(resource.GetNamespace()), r.name()); err != nil {
 		return nil, fmt.Errorf("read Helm release %s: %w", r.name(), err)
 	}
-	slices.SortFunc(r.history, func(a, b *helmrelease.Release) int { return b.Version - a.Version })
 	if len(r.history) == 0 || r.uninstalled() {
 		return r, nil
 	}

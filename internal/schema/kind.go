@@ -52,7 +52,7 @@ type Kind struct {
 	// Spec describes the resource's spec. Its Doc describes the kind.
 	Spec *Node
 
-	fsys     fs.FS
+	rules    evaluator
 	hasRules bool
 }
 

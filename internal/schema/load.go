@@ -12,16 +12,21 @@ import (
 	"cuelang.org/go/cue/parser"
 
 	"github.com/windlass-operator/windlass/internal/cueload"
+	"github.com/windlass-operator/windlass/internal/finding"
+	"github.com/windlass-operator/windlass/internal/memo"
 )
 
 // Loader reads kinds, and each package that they import once. Every command starts with it, so it evaluates nothing.
 type Loader struct {
 	fsys     fs.FS
 	packages map[string]*scope
+	rules    evaluator
 }
 
 // NewLoader reads from a file system that is laid out as the repository is.
-func NewLoader(fsys fs.FS) *Loader { return &Loader{fsys: fsys, packages: map[string]*scope{}} }
+func NewLoader(fsys fs.FS) *Loader {
+	return &Loader{fsys: fsys, packages: map[string]*scope{}, rules: evaluator{cueload.NewLoader(fsys), memo.New[finding.List](256)}}
+}
 
 // Load reads one kind, and also has CUE evaluate its spec, which finds what reading alone does not.
 func Load(fsys fs.FS, dir string) (*Kind, error) {
@@ -38,7 +43,7 @@ func (l *Loader) Load(dir string) (*Kind, error) {
 	if err != nil {
 		return nil, err
 	}
-	kind := &Kind{Version: "v1", Dir: dir, fsys: l.fsys}
+	kind := &Kind{Version: "v1", Dir: dir, rules: l.rules}
 	if err := kind.readHeader(root.sources["kind"]); err != nil {
 		return nil, fmt.Errorf("read the kind in %s: %w", dir, err)
 	}

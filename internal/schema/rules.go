@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"slices"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
@@ -11,27 +12,37 @@ import (
 
 	"github.com/windlass-operator/windlass/internal/cueload"
 	"github.com/windlass-operator/windlass/internal/finding"
+	"github.com/windlass-operator/windlass/internal/memo"
 )
 
 const rulesFile = "rules.cue"
 
+// evaluator runs the rules of all kinds of one Loader.
+type evaluator struct {
+	loader   *cueload.Loader
+	findings memo.Table[finding.List]
+}
+
 // ruleFindings refuses the spec when the rules themselves fail, since one of them might have refused it.
 func (k *Kind) ruleFindings(spec map[string]any) finding.List {
-	findings, err := k.evaluateRules(spec)
+	findings, err := k.rules.findings.Get(func() (finding.List, error) { return k.evaluateRules(spec) }, k.Dir, spec)
 	if err != nil {
 		// CUE's own message can quote the values of options.
 		return refuse(finding.Path{"spec"}, "could not be checked against "+path.Join(k.Dir, rulesFile),
 			"The fault is in those rules, not in the resource; please report it.")
 	}
-	return findings
+	return slices.Clone(findings)
 }
 
-// evaluateRules loads the rules anew each time, because a CUE context keeps every spec that it has seen.
-func (k *Kind) evaluateRules(spec map[string]any) (finding.List, error) {
-	rules, err := cueload.File(k.fsys, path.Join(k.Dir, rulesFile))
-	if err != nil {
-		return nil, err
-	}
+func (k *Kind) evaluateRules(spec map[string]any) (findings finding.List, err error) {
+	err = k.rules.loader.Use(path.Join(k.Dir, rulesFile), func(rules cue.Value) error {
+		findings, err = findingsOf(rules, spec)
+		return err
+	})
+	return findings, err
+}
+
+func findingsOf(rules cue.Value, spec map[string]any) (finding.List, error) {
 	input, err := asCUE(spec)
 	if err != nil {
 		return nil, err

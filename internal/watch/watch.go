@@ -5,6 +5,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/metadata/metadatainformer"
 	"k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/windlass-operator/windlass/internal/object"
 )
@@ -34,13 +36,26 @@ type Subscriber struct {
 
 // source is one watch on the API server.
 type source struct {
+	kind            schema.GroupKind
 	resource        schema.GroupVersionResource
 	namespace, name string
 }
 
+const byParent = "parent"
+
 type running struct {
+	source
+	informer    cache.SharedIndexInformer
 	stop        context.CancelFunc
-	subscribers map[Subscriber]func()
+	subscribers map[Subscriber]*subscription
+}
+
+type subscription struct {
+	wake func()
+	// seen has, for each source, what the last pass has read of its kind.
+	seen map[source]versions
+	// stirred has the sources with an event during the pass that runs. It is nil between passes.
+	stirred map[source]bool
 }
 
 // Hub runs the watches of all controllers, each for as long as it has a subscriber.
@@ -51,63 +66,92 @@ type Hub struct {
 	// clusterWide lets one watch serve all namespaces.
 	clusterWide bool
 
-	mutex      sync.Mutex
-	sources    map[source]*running
-	subscribed map[Subscriber]map[source]bool
+	mutex         sync.Mutex
+	sources       map[source]*running
+	subscriptions map[Subscriber]*subscription
 }
 
 // NewHub returns a hub whose watches end with ctx.
 func NewHub(ctx context.Context, client metadata.Interface, mapper meta.RESTMapper, clusterWide bool) *Hub {
 	return &Hub{
 		ctx: ctx, client: client, mapper: mapper, clusterWide: clusterWide,
-		sources: map[source]*running{}, subscribed: map[Subscriber]map[source]bool{},
+		sources: map[source]*running{}, subscriptions: map[Subscriber]*subscription{},
 	}
 }
 
-// Subscribe replaces what a resource watches. Each new target wakes it once, since the object may have changed between
-// being read and being watched.
-func (h *Hub) Subscribe(who Subscriber, targets map[Target]bool, wake func()) {
-	wanted := map[source]bool{}
+// Begin starts a resource's pass, which must read through the result. Events wait until Subscribe or End.
+func (h *Hub) Begin(who Subscriber, c client.Client) *Reader {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if sub := h.subscriptions[who]; sub != nil {
+		sub.stirred = map[source]bool{}
+	}
+	return &Reader{Client: c, who: who, seen: map[schema.GroupKind]versions{}}
+}
+
+// End ends a pass. Unless that has subscribed, the resource goes on watching what it did, and any event wakes it.
+func (h *Hub) End(pass *Reader) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if sub := h.subscriptions[pass.who]; sub != nil && sub.stirred != nil {
+		if len(sub.stirred) > 0 {
+			sub.wake()
+		}
+		for s := range sub.seen {
+			sub.seen[s] = nil
+		}
+		sub.stirred = nil
+	}
+}
+
+// Subscribe replaces what a resource watches. It is woken when one of the targets is not as the pass has read it.
+func (h *Hub) Subscribe(pass *Reader, targets map[Target]bool, wake func()) {
+	who, sub := pass.who, &subscription{wake: wake, seen: map[source]versions{}}
 	for target := range targets {
 		// A kind that is not served has no objects to watch.
 		if mapping, err := h.mapper.RESTMapping(target.GVK.GroupKind(), target.GVK.Version); err == nil {
-			s := source{resource: mapping.Resource, namespace: who.Namespace, name: target.Name}
+			s := source{kind: target.GVK.GroupKind(), resource: mapping.Resource, namespace: who.Namespace, name: target.Name}
 			if mapping.Scope.Name() == meta.RESTScopeNameRoot || (target.Name == "" && h.clusterWide) {
 				s.namespace = metav1.NamespaceAll
 			}
-			wanted[s] = true
+			sub.seen[s] = pass.seen[s.kind]
 		}
 	}
 
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	before := h.subscribed[who]
-	for s := range wanted {
+	before := cmp.Or(h.subscriptions[who], &subscription{})
+	for s := range sub.seen {
 		if h.sources[s] == nil {
 			h.sources[s] = h.start(s)
-		} else if !before[s] {
-			wake()
 		}
-		h.sources[s].subscribers[who] = wake
+		r := h.sources[s]
+		_, watched := r.subscribers[who]
+		if r.subscribers[who] = sub; !watched || before.stirred[s] {
+			r.tell(who, sub)
+		}
 	}
-	for s := range before {
-		if r := h.sources[s]; !wanted[s] {
+	for s := range before.seen {
+		if _, wanted := sub.seen[s]; !wanted {
+			r := h.sources[s]
 			if delete(r.subscribers, who); len(r.subscribers) == 0 {
 				r.stop()
 				delete(h.sources, s)
 			}
 		}
 	}
-	h.subscribed[who] = wanted
-	if len(wanted) == 0 {
-		delete(h.subscribed, who)
+	if h.subscriptions[who] = sub; len(sub.seen) == 0 {
+		delete(h.subscriptions, who)
+	} else if pass.created {
+		// What it has made may be gone again already, which no comparison would show.
+		wake()
 	}
 }
 
 func (h *Hub) start(s source) *running {
 	ctx, stop := context.WithCancel(h.ctx)
-	r := &running{stop: stop, subscribers: map[Subscriber]func(){}}
-	informer := metadatainformer.NewFilteredMetadataInformer(h.client, s.resource, s.namespace, 0, cache.Indexers{},
+	index := cache.Indexers{byParent: func(o any) ([]string, error) { return []string{indexOf(object.ParentOf(o.(client.Object)))}, nil }}
+	informer := metadatainformer.NewFilteredMetadataInformer(h.client, s.resource, s.namespace, 0, index,
 		func(options *metav1.ListOptions) {
 			if s.name == "" {
 				options.LabelSelector = object.ParentPluralLabel
@@ -115,54 +159,103 @@ func (h *Hub) start(s source) *running {
 				options.FieldSelector = fields.OneTermEqualSelector("metadata.name", s.name).String()
 			}
 		}).Informer()
+	r := &running{source: s, informer: informer, stop: stop, subscribers: map[Subscriber]*subscription{}}
 	changed := func(o any) {
 		if tombstone, ok := o.(cache.DeletedFinalStateUnknown); ok {
 			o = tombstone.Obj
 		}
-		if accessor, err := meta.Accessor(o); err == nil && s.name == "" {
-			h.wake(r, &Subscriber{accessor.GetNamespace(), object.ParentOf(accessor)})
+		if known, ok := o.(client.Object); ok && s.name == "" {
+			h.stir(r, &Subscriber{known.GetNamespace(), object.ParentOf(known)})
 		} else {
-			h.wake(r, nil)
+			h.stir(r, nil)
 		}
 	}
 	// Both fail only for an informer that has been started or stopped.
-	_ = informer.SetTransform(dropBulk)
-	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc:    changed,
+	_ = informer.SetTransform(trim)
+	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
+		AddFunc: func(o any, listed bool) {
+			if !listed {
+				changed(o)
+			}
+		},
 		UpdateFunc: func(before, after any) { changed(before); changed(after) },
 		DeleteFunc: changed,
 	})
 	go informer.RunWithContext(ctx)
 	go func() {
 		if cache.WaitForCacheSync(ctx.Done(), informer.HasSynced) {
-			h.wake(r, nil)
+			h.stir(r, nil)
 		}
 	}()
 	return r
 }
 
-// wake calls one subscriber, or all of them for nil.
-func (h *Hub) wake(r *running, only *Subscriber) {
+// stir tells one subscriber of an event, or all of them for nil.
+func (h *Hub) stir(r *running, only *Subscriber) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	if only != nil {
-		for _, who := range slices.Compact([]Subscriber{*only, {Parent: only.Parent}}) {
-			if wake := r.subscribers[who]; wake != nil {
-				wake()
-			}
+	if only == nil {
+		for who, sub := range r.subscribers {
+			r.tell(who, sub)
 		}
 		return
 	}
-	for _, wake := range r.subscribers {
-		wake()
+	for _, who := range slices.Compact([]Subscriber{*only, {Parent: only.Parent}}) {
+		if sub := r.subscribers[who]; sub != nil {
+			r.tell(who, sub)
+		}
 	}
 }
 
-// dropBulk also drops the annotation in which kubectl keeps a copy of an applied Secret.
-func dropBulk(o any) (any, error) {
-	if accessor, err := meta.Accessor(o); err == nil {
-		accessor.SetManagedFields(nil)
-		accessor.SetAnnotations(nil)
+// tell wakes a subscriber unless it knows all that the watch has.
+func (r *running) tell(who Subscriber, sub *subscription) {
+	switch {
+	case sub.stirred != nil:
+		sub.stirred[r.source] = true
+	case !r.informer.HasSynced():
+		// The end of its first list tells everyone.
+	case !r.knownTo(who, sub.seen[r.source]):
+		sub.wake()
 	}
-	return o, nil
+}
+
+func (r *running) knownTo(who Subscriber, seen versions) bool {
+	var objects []any
+	if store := r.informer.GetIndexer(); r.name == "" {
+		objects, _ = store.ByIndex(byParent, indexOf(who.Parent)) // The index exists.
+	} else {
+		objects = store.List()
+	}
+	watched := 0
+	for _, item := range objects {
+		o := item.(client.Object)
+		if r.name == "" && who.Namespace != "" && o.GetNamespace() != who.Namespace {
+			continue
+		}
+		if watched++; !seen.has(o) {
+			return false
+		}
+	}
+	for key, v := range seen {
+		if r.name == "" && v.own || r.name != "" && key.Name == r.name && v.number != 0 {
+			watched--
+		}
+	}
+	// Otherwise one that was read is gone.
+	return watched == 0
+}
+
+func indexOf(parent object.Parent) string {
+	return parent.Group + "/" + parent.Plural + "/" + parent.Name
+}
+
+// trim keeps what tells an object's parent and its version.
+func trim(o any) (any, error) {
+	full, isObject := o.(*metav1.PartialObjectMetadata)
+	if !isObject {
+		return o, nil
+	}
+	return &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{
+		Namespace: full.Namespace, Name: full.Name, ResourceVersion: full.ResourceVersion, Labels: object.ParentOf(full).Labels(),
+	}}, nil
 }

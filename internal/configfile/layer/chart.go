@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -17,7 +16,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/finding"
 )
 
-// Chart is a chart's config.cue. It holds a CUE context, so it must not outlive the rendering of one file.
+// Chart is a chart's config.cue. It must not outlive the call that it is given to.
 type Chart struct {
 	name  string
 	value cue.Value
@@ -37,11 +36,10 @@ type Base struct {
 	Text string
 }
 
-// LoadChart reads charts/NAME/config.cue.
-func LoadChart(fsys fs.FS, name string) (*Chart, error) {
+// UseChart calls a function with charts/NAME/config.cue.
+func UseChart(loader *cueload.Loader, name string, use func(*Chart) error) error {
 	name = path.Join("charts", name, "config.cue")
-	value, err := cueload.File(fsys, name)
-	return &Chart{name: name, value: value}, err
+	return loader.Use(name, func(value cue.Value) error { return use(&Chart{name: name, value: value}) })
 }
 
 // CheckSecret tests a Secret's value for the input at inputPath against the chart's secretInputs. If the value will

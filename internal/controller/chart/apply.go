@@ -153,6 +153,10 @@ func (p *pass) finish(ctx context.Context) (outcome.Outcome, error) {
 }
 
 func (p *pass) dropOldCredentials(ctx context.Context) error {
+	// A node uses its service's. Each list costs the API server a look at every Secret of the namespace.
+	if p.Kind.PerNode {
+		return nil
+	}
 	labels := p.Parent().Labels()
 	labels[credentials.DisposableLabel] = "true"
 	secrets := &metav1.PartialObjectMetadataList{}

@@ -17,7 +17,7 @@ import (
 const dispensableAnnotation = "windlass.dev/dispensable"
 
 func (p *pass) openRelease(ctx context.Context) (err error) {
-	if p.release, err = p.Helm.Open(ctx, p.Kind, p.Resource); err != nil {
+	if p.release, err = p.Helm.Open(ctx, p.Client, p.Kind, p.Resource); err != nil {
 		return err
 	}
 	for _, o := range p.release.Applied {

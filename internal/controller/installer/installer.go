@@ -111,7 +111,7 @@ func (p *pass) claimCluster(ctx context.Context) (outcome.Outcome, error) {
 }
 
 func (p *pass) openRelease(ctx context.Context) (err error) {
-	if p.release, err = p.Helm.Open(ctx, p.Kind, p.placed); err != nil {
+	if p.release, err = p.Helm.Open(ctx, p.Client, p.Kind, p.placed); err != nil {
 		return err
 	}
 	return p.release.Recover()

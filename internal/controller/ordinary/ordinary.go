@@ -59,7 +59,7 @@ func (l Logic) Finalize(ctx context.Context, frame *controller.Pass) (outcome.Ou
 }
 
 func (p *pass) openRelease(ctx context.Context) (err error) {
-	if p.release, err = p.Helm.Open(ctx, p.Kind, p.Resource); err != nil {
+	if p.release, err = p.Helm.Open(ctx, p.Client, p.Kind, p.Resource); err != nil {
 		return err
 	}
 	// Putting one of these back would run it again.
