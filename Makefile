@@ -41,9 +41,9 @@ test: ## run every test that needs no pods
 test-kill: ## kill the operator after every single write of an install and an upgrade, one run a write
 	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test ./test/integration -v -timeout 60m -run KillAfterAnyWrite -kill-runs 0
 
-bench: build ## print each figure beside its target
+bench: build ## print each figure beside its target; BENCH="-test.run Converge" takes only some
 	@$(call with,test) go test -c -tags bench -o bin/bench ./ci/bench; \
-		cd ci/bench; KUBEBUILDER_ASSETS=$${PATH%%:*} ../../bin/bench -test.timeout 30m
+		cd ci/bench; KUBEBUILDER_ASSETS=$${PATH%%:*} ../../bin/bench -test.timeout 3h $(BENCH)
 
 lint: lint-shell lint-workflows lint-charts lint-go ## check Go, shell scripts, workflows and charts
 

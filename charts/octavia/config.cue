@@ -3,7 +3,8 @@ package octavia
 import "github.com/windlass-operator/windlass/helm_builder/common/oslo"
 
 input: oslo.Input & {
-	ovn!: bool
+	ovn!:        bool
+	neutronURL!: string
 	amphora?: {heartbeatKey!: string, keyPassphrase!: string}
 }
 
@@ -11,7 +12,7 @@ secretInputs: oslo.SecretInputs
 
 let clients = ["nova", "glance", "cinder"]
 
-files: "octavia.conf": (oslo.Service & {name: "octavia", from: input, logins: ["service_auth", "neutron"], open: ["neutron.region_name", "neutron.valid_interfaces"]}).file & {
+files: "octavia.conf": (oslo.Service & {name: "octavia", from: input, logins: ["service_auth", "neutron"], open: ["neutron.region_name", "neutron.endpoint_override"]}).file & {
 	owned: {
 		ovn: oslo.OVNSockets
 		if input.amphora != _|_ {
@@ -34,7 +35,8 @@ files: "octavia.conf": (oslo.Service & {name: "octavia", from: input, logins: ["
 		driver_agent: enabled_provider_agents: [if input.ovn {"ovn"}]
 		oslo_messaging: topic:            "octavia_prov"
 		keystone_authtoken: service_type: "load-balancer"
-		neutron: {region_name: input.region, valid_interfaces: [input.identity.interface]}
+		// The OVN provider would take the public endpoint, whatever valid_interfaces says.
+		neutron: {region_name: input.region, endpoint_override: input.neutronURL}
 		for section in clients {(section): {region_name: input.region, endpoint_type: "\(input.identity.interface)URL", ca_certificates_file: oslo.Trust}}
 		certificates: {region_name: input.region, endpoint_type: "\(input.identity.interface)URL", ca_certificates_file: oslo.Trust}
 		if input.amphora != _|_ {

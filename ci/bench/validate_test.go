@@ -4,12 +4,16 @@ package bench
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"sigs.k8s.io/yaml"
 )
 
 // validate runs the real program a number of times, and returns the times in order and the most memory.
@@ -45,4 +49,38 @@ func TestValidate(t *testing.T) {
 			fmt.Sprintf("at most %d times", copies), max(slower, larger) <= float64(copies),
 		})
 	}
+}
+
+// seconds times a program, 11 times over.
+func seconds(t *testing.T, program string, args ...string) (times samples) {
+	t.Helper()
+	for range 11 {
+		started := time.Now()
+		if output, err := exec.CommandContext(t.Context(), program, args...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		times = append(times, time.Since(started).Seconds())
+	}
+	return times
+}
+
+func TestReview(t *testing.T) {
+	examples, err := filepath.Glob("../../examples/*.yaml")
+	must(t, err)
+	args := []string{"validate"}
+	for _, name := range examples {
+		args = append(args, "-f", name)
+	}
+	whole := seconds(t, "../../bin/windlass", args...)
+	report("validate of all services", "under 1 s", whole.median() < 1, "%s s", whole.show("%.2f"))
+
+	var resource struct{ Spec any }
+	must(t, yaml.Unmarshal([]byte(example(t)), &resource))
+	values, err := yaml.Marshal(resource.Spec)
+	must(t, err)
+	file := filepath.Join(t.TempDir(), "values.yaml")
+	must(t, os.WriteFile(file, values, 0o600))
+	ours := seconds(t, "../../bin/windlass", "render", "-f", "../../examples/keystone.yaml")
+	helm := seconds(t, "helm", "template", "keystone", "../../charts/keystone", "-f", file)
+	report("render of Keystone", "within 2 times helm template", ours.median() <= 2*helm.median(), "%s s; helm %s s", ours.show("%.3f"), helm.show("%.3f"))
 }

@@ -9,11 +9,13 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/windlass-operator/windlass/internal/status"
 	"github.com/windlass-operator/windlass/internal/testenv"
+	"github.com/windlass-operator/windlass/internal/testenv/widget"
 )
 
 const keystone = "keystonedeployment/keystone"
@@ -85,4 +87,51 @@ func TestWaves(t *testing.T) {
 	reportTimes("a Job finishes, the next wave is applied", afterJob, 99, time.Second)
 	reportTimes("the old pods are gone, the next Job exists", afterPods, 99, time.Second)
 	reportTimes("a Deployment is deleted, it is back", afterDeletion, 99, time.Second)
+}
+
+// TestWavesUnderLoad has one Widget go from upgrade to upgrade for as long as 100 others of its kind converge.
+func TestWavesUnderLoad(t *testing.T) {
+	l := newLab(t, "deployment")
+	var afterJob, afterDeletion []time.Duration
+	for range *runs {
+		site := l.NewSite(t)
+		site.Pause = 20 * time.Millisecond
+		spec := widget.Spec{Release: 1, Waves: true}
+		site.Apply(spec.Manifest("busy"))
+		site.WaitReady("widget/busy")
+		job := func(name string, done bool) <-chan time.Time {
+			return when(t, l.Client, site.Name, &batchv1.JobList{}, func(job *batchv1.Job) bool {
+				return strings.HasPrefix(job.Name, "busy-"+name) && (job.Status.CompletionTime != nil) == done &&
+					strings.HasSuffix(job.Spec.Template.Spec.Containers[0].Image, widget.Release(spec.Release+1))
+			})
+		}
+		loaded := make(chan struct{})
+		go func() {
+			defer close(loaded)
+			l.converge(t, site.Name, "Widget", "Ready")
+		}()
+		for over := false; !over; {
+			checked, expanding := job("check", true), job("expand", false)
+			next := spec
+			next.Release++
+			site.Apply(next.Manifest("busy"))
+			afterJob = append(afterJob, (<-expanding).Sub(<-checked))
+			for range 5 {
+				back := when(t, l.Client, site.Name, &corev1.ConfigMapList{}, func(o *corev1.ConfigMap) bool { return o.Name == "busy-0" })
+				deleted := time.Now()
+				site.Delete("configmap/busy-0")
+				afterDeletion = append(afterDeletion, (<-back).Sub(deleted))
+			}
+			site.WaitReady("widget/busy")
+			spec = next
+			select {
+			case <-loaded:
+				over = true
+			default:
+			}
+		}
+		site.KillOperator()
+	}
+	reportTimes("a Job finishes, while 100 others converge", afterJob, 99, time.Second)
+	reportTimes("an object is deleted, while 100 others converge", afterDeletion, 99, time.Second)
 }

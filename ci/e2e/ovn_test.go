@@ -35,10 +35,12 @@ func TestOvn(t *testing.T) {
 		north.awaitMembers(3)
 		south.awaitMembers(3)
 	})
-	c.step("each leader is killed under load", func() {
+	c.step("each leader is killed three times under load", func() {
 		stop := c.startChurn()
-		north.killLeader()
-		south.killLeader()
+		for range 3 {
+			north.killLeader()
+			south.killLeader()
+		}
 		networks := stop()
 		switches := strings.Fields(north.ctl("--bare", "--columns=name", "find", "Logical_Switch", `external_ids:"neutron:network_name"=churn`))
 		for _, network := range networks {
@@ -96,7 +98,7 @@ func (c *cloud) startChurn() (stop func() []string) {
 		must(c.t, json.NewDecoder(lines).Decode(&result))
 		must(c.t, command.Wait())
 		c.t.Logf("%d calls, of which %d failed; the slowest took %.1f s", result.Calls, len(result.Failures), result.Slowest)
-		if len(result.Failures) > 0 || result.Calls < 4 {
+		if len(result.Failures) > 0 || result.Calls < 10 {
 			c.t.Errorf("too few calls, or failed ones:\n%s", strings.Join(result.Failures, "\n"))
 		}
 		return result.Networks

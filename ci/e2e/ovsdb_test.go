@@ -49,7 +49,7 @@ func TestOvsdb(t *testing.T) {
 		c.Patch(resource, "spec: {raftElectionTimerMs: 3000, ovnRelay: {replicas: 1}}")
 		check(3, "first")
 		c.Eventually("the timer has changed", func() bool { return d.report(0).ElectionTimer == 3000 })
-		if got := c.kubectl("exec", "deployment/north-ovsdb-relay", "--", "ovn-nbctl", "--db=unix:/tmp/db.sock", "ls-list"); !strings.Contains(got, "first") {
+		if got := c.kubectl("exec", "deployment/north-ovsdb-relay", "--", "ovn-nbctl", "--no-leader-only", "--db=unix:/tmp/db.sock", "ls-list"); !strings.Contains(got, "first") {
 			t.Errorf("the relay has %q", got)
 		}
 		c.Patch(resource, "spec: {ovnRelay: null}")

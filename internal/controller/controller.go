@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -66,7 +67,7 @@ type reconciler struct {
 	logic    Logic
 	selector labels.Selector
 	period   time.Duration
-	queue    queue
+	queue    priorityqueue.PriorityQueue[reconcile.Request]
 	// pace is nil unless the logic is a Watcher.
 	pace *pace
 }
@@ -100,6 +101,7 @@ func Add(mgr manager.Manager, shared Shared, kind *catalog.Kind, logic Logic) er
 		WatchesRawSource(source.Func(r.start)).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: workers,
+			UsePriorityQueue:        new(true),
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond, time.Minute),
 		}).
 		Complete(r)
@@ -108,7 +110,7 @@ func Add(mgr manager.Manager, shared Shared, kind *catalog.Kind, logic Logic) er
 // start queues the resources that have Jobs. One that went while no operator ran has left our finalizer on them, and
 // no event will tell of it.
 func (r *reconciler) start(ctx context.Context, q queue) error {
-	r.queue = q
+	r.queue = q.(priorityqueue.PriorityQueue[reconcile.Request])
 	if r.kind.Cluster {
 		return nil
 	}
@@ -166,6 +168,11 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	return r.report(ctx, request, pass, result, err)
 }
 
+// wake puts a resource that is under way before those that have not begun.
+func (r *reconciler) wake(request reconcile.Request) {
+	r.queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(1)}, request)
+}
+
 func (r *reconciler) forget(ctx context.Context, request reconcile.Request, pass *Pass) error {
 	status.Forget(r.kind.Name, request.NamespacedName)
 	r.Hub.Subscribe(pass.reader, nil, nil)
@@ -184,7 +191,7 @@ func (r *reconciler) report(ctx context.Context, request reconcile.Request, pass
 		err = errors.New(status.Mask(err.Error(), pass.Sensitive))
 		result = outcome.Blocked(outcome.ReconcileError, "%v", err)
 	default:
-		r.Hub.Subscribe(pass.reader, pass.targets, func() { r.queue.Add(request) })
+		r.Hub.Subscribe(pass.reader, pass.targets, func() { r.wake(request) })
 	}
 	pass.Report.Outcome = result
 	if err = errors.Join(err, r.Status.Write(ctx, pass.Resource, pass.Report)); err != nil {

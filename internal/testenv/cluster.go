@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/go-logr/logr"
@@ -23,7 +25,17 @@ import (
 )
 
 // Without these there would be no terminating pods and no garbage collection, which hides half of what can go wrong.
-const controllers = "daemonset,deployment,replicaset,statefulset,job,garbagecollector,namespace,pvc-protection"
+var controllers = []string{"daemonset", "deployment", "replicaset", "statefulset", "job", "garbagecollector", "namespace", "pvc-protection"}
+
+// Options change a Cluster. The zero value is that of the integration tests.
+type Options struct {
+	// Catalog is nil for the built-in kinds.
+	Catalog *catalog.Catalog
+	// Simulated names the controllers, of daemonset and deployment, whose workloads get a status and no pods.
+	Simulated []string
+	// Flags are further ones for the API server.
+	Flags map[string]string
+}
 
 // Cluster is a control plane on loopback. No container runs in it.
 type Cluster struct {
@@ -33,13 +45,17 @@ type Cluster struct {
 	Client     client.WithWatch
 	Catalog    *catalog.Catalog
 
+	plane   *envtest.Environment
 	kubelet *kubelet
 	stops   []func() error
 }
 
 // Start starts a cluster that has windlass's CRDs. Stop must be called even after an error.
-func Start() (*Cluster, error) {
-	c := &Cluster{}
+func Start() (*Cluster, error) { return Options{}.Start() }
+
+// Start is the function of that name, with these options.
+func (o Options) Start() (*Cluster, error) {
+	c := &Cluster{Catalog: o.Catalog}
 	assets := os.Getenv("KUBEBUILDER_ASSETS")
 	if assets == "" {
 		return c, errors.New("KUBEBUILDER_ASSETS is not set: run `make test`")
@@ -47,28 +63,45 @@ func Start() (*Cluster, error) {
 	log.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
 	var err error
-	if c.Catalog, err = catalog.Open(""); err != nil {
-		return c, err
+	if c.Catalog == nil {
+		if c.Catalog, err = catalog.Open(""); err != nil {
+			return c, err
+		}
 	}
-	if err := c.startAPIServer(); err != nil {
+	if err := c.startAPIServer(o.Flags); err != nil {
 		return c, fmt.Errorf("start the API server: %w", err)
 	}
 
 	ctx, cancel := context.WithCancel(context.Background())
+	genuine := slices.DeleteFunc(slices.Clone(controllers), func(name string) bool { return slices.Contains(o.Simulated, name) })
 	manager := exec.CommandContext(ctx, filepath.Join(assets, "kube-controller-manager"), "--kubeconfig="+c.Kubeconfig,
-		"--controllers="+controllers, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500")
+		"--controllers="+strings.Join(genuine, ","), "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500")
 	c.stops = append(c.stops, func() error { cancel(); _ = manager.Wait(); return nil })
 	if err := manager.Start(); err != nil {
 		return c, err
+	}
+	for _, name := range o.Simulated {
+		if err := simulate(ctx, c.Config, name); err != nil {
+			return c, err
+		}
 	}
 	c.kubelet, err = startKubelet(ctx, c.Config)
 	return c, err
 }
 
-func (c *Cluster) startAPIServer() (err error) {
+func (c *Cluster) startAPIServer(flags map[string]string) (err error) {
 	plane := &envtest.Environment{}
+	server := plane.ControlPlane.GetAPIServer()
+	// A folder of its own making would go with a restart.
+	if server.CertDir, err = os.MkdirTemp("", "windlass-apiserver-"); err != nil {
+		return err
+	}
+	c.plane, c.stops = plane, append(c.stops, func() error { return os.RemoveAll(server.CertDir) })
+	for name, value := range flags {
+		server.Configure().Set(name, value)
+	}
 	// Sites are never removed, and the default range has addresses for only a hundred or so.
-	plane.ControlPlane.GetAPIServer().Configure().Set("service-cluster-ip-range", "10.0.0.0/16")
+	server.Configure().Set("service-cluster-ip-range", "10.0.0.0/16")
 	for _, kind := range c.Catalog.Kinds {
 		plane.CRDs = append(plane.CRDs, kind.CRD())
 	}
@@ -77,12 +110,30 @@ func (c *Cluster) startAPIServer() (err error) {
 	}
 	c.stops = append(c.stops, plane.Stop)
 	c.Config.QPS = -1
-	c.Kubeconfig = filepath.Join(plane.ControlPlane.GetAPIServer().CertDir, "kubeconfig")
+	c.Kubeconfig = filepath.Join(server.CertDir, "kubeconfig")
 	if err := os.WriteFile(c.Kubeconfig, plane.KubeConfig, 0o600); err != nil {
 		return err
 	}
 	c.Client, err = client.NewWithWatch(c.Config, client.Options{})
 	return err
+}
+
+// RestartAPIServer returns once the API server answers again.
+func (c *Cluster) RestartAPIServer() error {
+	server := c.plane.ControlPlane.GetAPIServer()
+	if err := server.Stop(); err != nil {
+		return err
+	}
+	return server.Start()
+}
+
+// AddAdministrator returns a kubeconfig under another user's name.
+func (c *Cluster) AddAdministrator(name string) ([]byte, error) {
+	user, err := c.plane.AddUser(envtest.User{Name: name, Groups: []string{"system:masters"}}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return user.KubeConfig()
 }
 
 // Stop ends the cluster's processes.
@@ -118,7 +169,7 @@ func (c *Cluster) NewIdleSite(t testing.TB) *Site {
 	}
 	return &Site{
 		Namespace: In(t, c.Client, namespace.Name),
-		Operator:  newOperator(t, c, namespace.Name),
+		Operator:  c.NewOperator(t, namespace.Name),
 		Pods:      c.kubelet.podsIn(namespace.Name),
 	}
 }

@@ -126,7 +126,7 @@ func (k *kubelet) sync(pod *corev1.Pod) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
 	site := k.namespaces[pod.Namespace]
-	if site == nil || over(pod) {
+	if site == nil || over(pod) || len(pod.Spec.SchedulingGates) > 0 {
 		return
 	}
 	var fate Fate

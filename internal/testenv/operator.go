@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
 
 	"github.com/windlass-operator/windlass/internal/controller/amqpuser"
 	"github.com/windlass-operator/windlass/internal/controller/login"
@@ -25,8 +26,10 @@ import (
 // Operator is the real operator, in this process, for one namespace. It can be killed after any write.
 type Operator struct {
 	// Pipeline and Options may be changed before a start.
-	Pipeline    *pipeline.Pipeline
-	Options     operator.Options
+	Pipeline *pipeline.Pipeline
+	Options  operator.Options
+	// Network, if set, stands between the operator and the API server.
+	Network     transport.WrapperFunc
 	Brokers     *Brokers
 	Keystone    *Keystone
 	Hypervisors *Hypervisors
@@ -48,7 +51,8 @@ type life struct {
 	ended  chan struct{}
 }
 
-func newOperator(t testing.TB, c *Cluster, namespace string) *Operator {
+// NewOperator returns one that has not been started. Of the cluster it needs only Config, Client and Catalog.
+func (c *Cluster) NewOperator(t testing.TB, namespace string) *Operator {
 	options := pipeline.DefaultOptions()
 	options.Settle = time.Second
 	o := &Operator{t: t, config: c.Config, Pipeline: pipeline.New(c.Catalog, options), logins: map[string]mariadb.Login{}}
@@ -76,6 +80,7 @@ func (o *Operator) StartOperator() {
 	o.life = l
 	o.mutex.Unlock()
 	config := rest.CopyConfig(o.config)
+	config.Wrap(o.Network)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return &mortal{o, l, next} })
 	go func() {
 		defer close(l.ended)

@@ -1,6 +1,7 @@
 {{ include "library.dependencies" . }}
 ---
-{{- $input := dict "ovn" (include "octavia.has" (list . "ovn") | empty | not) }}
+{{- $input := dict "ovn" (include "octavia.has" (list . "ovn") | empty | not)
+      "neutronURL" (printf "https://neutron-api.%s.svc:9696" .Release.Namespace) }}
 {{- if include "octavia.amphora" . }}
 {{- $heartbeat := print (include "library.name" .) "-heartbeat-key" }}
 {{- $passphrase := print (include "library.name" .) "-key-passphrase" }}

@@ -1,0 +1,134 @@
+//go:build bench
+
+package bench
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/operator-framework/helm-operator-plugins/pkg/reconciler"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/config"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/operator"
+	"github.com/windlass-operator/windlass/internal/pipeline"
+	"github.com/windlass-operator/windlass/internal/testenv"
+	"github.com/windlass-operator/windlass/internal/testenv/widget"
+)
+
+const (
+	roleVariable      = "BENCH_ROLE"
+	namespaceVariable = "BENCH_NAMESPACE"
+	// harnessVariable names a kubeconfig whose requests are not counted, for the stand-ins.
+	harnessVariable = "BENCH_KUBECONFIG"
+
+	// workers is windlass's number for each kind.
+	workers = 4
+)
+
+var profiles = flag.String("profiles", "", "folder for a CPU profile of each operator's process")
+
+// TestContender is the main function of a contender, which runs until its input ends.
+func TestContender(t *testing.T) {
+	role, namespace := os.Getenv(roleVariable), os.Getenv(namespaceVariable)
+	if role == "" {
+		t.Skip("it runs in the processes that the other tests start")
+	}
+	log.SetLogger(logr.Discard())
+	klog.SetLogger(logr.Discard())
+	ctx, stop := context.WithCancel(t.Context())
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		stop()
+	}()
+	restConfig := config.GetConfigOrDie()
+	kinds, err := widget.Catalog()
+	must(t, err)
+	if role == "cloud" {
+		runWithStandIns(ctx, t, restConfig, kinds, namespace)
+		return
+	}
+	go tellProgress(ctx, t)
+	if role == "windlass" {
+		must(t, operator.Run(ctx, restConfig, pipeline.New(kinds, pipeline.DefaultOptions()), operator.Options{
+			Kinds: []string{"Widget"}, Namespaces: []string{namespace}, SkipCRDs: true, MetricsAddress: "0", HealthAddress: "0",
+		}))
+		return
+	}
+	runLibrary(ctx, t, restConfig, kinds, namespace, role == "tuned")
+}
+
+func runWithStandIns(ctx context.Context, t *testing.T, restConfig *rest.Config, kinds *catalog.Catalog, namespace string) {
+	t.Helper()
+	harness, err := clientcmd.BuildConfigFromFlags("", os.Getenv(harnessVariable))
+	must(t, err)
+	harness.QPS = -1
+	c, err := client.NewWithWatch(harness, client.Options{})
+	must(t, err)
+	o := (&testenv.Cluster{Config: restConfig, Client: c, Catalog: kinds}).NewOperator(t, namespace)
+	o.Options.LeaseNamespace = namespace
+	o.StartOperator()
+	<-ctx.Done()
+}
+
+// runLibrary is helm-operator-plugins' reconciler. controller-runtime sets no client rate limit any more, so tuned differs
+// only in the number of its workers.
+func runLibrary(ctx context.Context, t *testing.T, restConfig *rest.Config, kinds *catalog.Catalog, namespace string, tuned bool) {
+	t.Helper()
+	kind, err := kinds.Named("Widget")
+	must(t, err)
+	chart, err := kind.Chart.New()
+	must(t, err)
+	// Helm rewrites a chart that declares dependencies, which several workers would do at once.
+	chart.Metadata.Dependencies = nil
+	options := []reconciler.Option{reconciler.WithChart(*chart), reconciler.WithGroupVersionKind(kind.GVK().GroupVersion().WithKind(plainKind))}
+	if tuned {
+		options = append(options, reconciler.WithMaxConcurrentReconciles(workers))
+	}
+	library, err := reconciler.New(options...)
+	must(t, err)
+	mgr, err := manager.New(restConfig, manager.Options{
+		Metrics: metricsserver.Options{BindAddress: "0"}, Cache: cache.Options{DefaultNamespaces: map[string]cache.Config{namespace: {}}},
+	})
+	must(t, err)
+	must(t, library.SetupWithManager(mgr))
+	must(t, mgr.Start(ctx))
+}
+
+// tellProgress prints "started" once there are workers, and "idle" once they have had every resource and have nothing left.
+func tellProgress(ctx context.Context, t *testing.T) {
+	t.Helper()
+	for started := false; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+		families, err := metrics.Registry.Gather()
+		must(t, err)
+		sums := map[string]float64{}
+		for _, family := range families {
+			for _, metric := range family.GetMetric() {
+				sums[family.GetName()] += metric.GetCounter().GetValue() + metric.GetGauge().GetValue()
+			}
+		}
+		if !started && sums["controller_runtime_max_concurrent_reconciles"] > 0 {
+			started = true
+			fmt.Println("started")
+		}
+		if sums["controller_runtime_reconcile_total"] >= resources && sums["workqueue_depth"]+sums["controller_runtime_active_workers"] == 0 {
+			fmt.Println("idle")
+			return
+		}
+	}
+}

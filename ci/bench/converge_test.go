@@ -1,0 +1,167 @@
+//go:build bench
+
+package bench
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/windlass-operator/windlass/internal/ledger"
+	"github.com/windlass-operator/windlass/internal/object"
+	"github.com/windlass-operator/windlass/internal/pipeline"
+	"github.com/windlass-operator/windlass/internal/testenv/widget"
+	"github.com/windlass-operator/windlass/internal/testkit"
+)
+
+const (
+	resources = 100
+	// plainKind is Widget for the library, whose status our CRD would refuse.
+	plainKind = "PlainWidget"
+	plainCRD  = `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: plainwidgets.test.windlass.dev}
+spec:
+  group: test.windlass.dev
+  scope: Namespaced
+  names: {kind: PlainWidget, plural: plainwidgets}
+  versions:
+    - {name: v1, served: true, storage: true, subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}`
+)
+
+func widgets(t *testing.T, namespace, kind string) (all []*object.Object) {
+	t.Helper()
+	for i := range resources {
+		o := testkit.Object(t, widget.Spec{Release: 1, Setting: i}.Manifest(fmt.Sprint("w", i)))
+		o.SetKind(kind)
+		o.SetNamespace(namespace)
+		all = append(all, o)
+	}
+	return all
+}
+
+// applyAll applies objects on the server, with as many requests at a time as windlass has workers.
+func applyAll(t *testing.T, c client.Client, objects []*object.Object) {
+	t.Helper()
+	var group errgroup.Group
+	group.SetLimit(workers)
+	for _, o := range objects {
+		group.Go(func() error {
+			return c.Apply(t.Context(), client.ApplyConfigurationFromUnstructured(o), client.FieldOwner("bench"))
+		})
+	}
+	must(t, group.Wait())
+}
+
+// converge makes the resources, and returns once each has had a condition.
+func (l *lab) converge(t *testing.T, namespace, kind, condition string) {
+	t.Helper()
+	all := widgets(t, namespace, kind)
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(all[0].GroupVersionKind().GroupVersion().WithKind(kind + "List"))
+	done := map[string]bool{}
+	finished := when(t, l.Client, namespace, list, func(o *object.Object) bool {
+		conditions, _, _ := unstructured.NestedSlice(o.Object, "status", "conditions")
+		for _, c := range conditions {
+			if fields := c.(map[string]any); fields["type"] == condition && fields["status"] == "True" && strings.HasPrefix(o.GetName(), "w") {
+				done[o.GetName()] = true
+			}
+		}
+		return len(done) == resources
+	})
+	applyAll(t, l.Client, all)
+	<-finished
+}
+
+type result struct{ seconds, requests, writes samples }
+
+func (r *result) add(started time.Time, ended time.Time, counted requests) {
+	r.seconds = append(r.seconds, ended.Sub(started).Seconds())
+	r.requests, r.writes = append(r.requests, float64(counted.total())), append(r.writes, float64(len(counted.writes)))
+}
+
+func (r *result) String() string {
+	return fmt.Sprintf("%s s, %s requests, %.0f of them writes", r.seconds.show("%.1f"), r.requests.show("%.0f"), r.writes.median())
+}
+
+func (l *lab) floor(t *testing.T, into *result) {
+	t.Helper()
+	var rendered []*object.Object
+	p := pipeline.New(l.Catalog, pipeline.DefaultOptions())
+	for _, resource := range widgets(t, l.NewIdleSite(t).Name, "Widget") {
+		out, err := p.Run(t.Context(), pipeline.Request{Resource: resource, Ledger: ledger.New(), Offline: true})
+		must(t, err)
+		rendered = append(rendered, out.Output.Objects.Sorted()...)
+	}
+	config, err := clientcmd.BuildConfigFromFlags("", l.kubeconfig)
+	must(t, err)
+	config.QPS = -1
+	c, err := client.New(config, client.Options{})
+	must(t, err)
+	started := time.Now()
+	applyAll(t, c, rendered)
+	into.add(started, time.Now(), l.requests(t))
+}
+
+func (l *lab) compete(t *testing.T, role string, converge, restart *result) {
+	t.Helper()
+	namespace, kind, condition := l.NewIdleSite(t).Name, plainKind, "Deployed"
+	if role == "windlass" {
+		kind, condition = "Widget", "Ready"
+	}
+	c := l.start(t, role, namespace)
+	c.await(t, "started")
+	l.requests(t)
+	started := time.Now()
+	l.converge(t, namespace, kind, condition)
+	converge.add(started, time.Now(), l.requests(t))
+	c.stop(t)
+
+	l.requests(t)
+	started = time.Now()
+	c = l.start(t, role, namespace)
+	c.await(t, "idle")
+	ended := time.Now()
+	c.stop(t)
+	restart.add(started, ended, l.requests(t))
+}
+
+func TestConverge(t *testing.T) {
+	l := newLab(t, "deployment")
+	must(t, l.Client.Create(t.Context(), testkit.Object(t, plainCRD)))
+	roles := []string{"windlass", "stock", "tuned"}
+	floor, converge, restart := &result{}, map[string]*result{}, map[string]*result{}
+	for _, role := range roles {
+		converge[role], restart[role] = &result{}, &result{}
+	}
+	for range *runs {
+		l.floor(t, floor)
+		for _, role := range roles {
+			l.compete(t, role, converge[role], restart[role])
+		}
+	}
+	report("converge 100: floor", "", false, "%v", floor)
+	for _, role := range roles {
+		report("converge 100: "+role, "", false, "%v", converge[role])
+	}
+	times := func(a, b *result) float64 { return a.seconds.median() / b.seconds.median() }
+	for role, target := range map[string]float64{"stock": 10, "tuned": 3} {
+		faster := times(converge[role], converge["windlass"])
+		report("converge 100, against "+role, fmt.Sprintf("%.0f times as fast", target), faster >= target, "%.1f times as fast", faster)
+	}
+	slower := times(converge["windlass"], floor)
+	report("converge 100, against the floor", "within 2 times", slower <= 2, "%.1f times", slower)
+	for _, role := range roles {
+		report("restart with 100: "+role, "", false, "%v", restart[role])
+	}
+	faster, writes := times(restart["stock"], restart["windlass"]), restart["windlass"].writes
+	report("restart with 100, against stock", "10 times as fast", faster >= 10, "%.1f times as fast", faster)
+	report("restart with 100, writes", "none", writes.show("%.0f") == "0 (0 to 0)", "%s", writes.show("%.0f"))
+}

@@ -1,0 +1,4 @@
+- group: test.windlass.dev
+  version: v1
+  kind: Widget
+  chart: charts/widget
