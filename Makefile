@@ -11,7 +11,7 @@ export CGO_ENABLED := 0
 with = PATH=$$(ci/tools $(1));
 
 .PHONY: help build bin/windlass bin/windlass-pod test lint lint-go lint-shell lint-charts generate check-generated \
-	lint-workflows options images push dist chart-ci demo demo-cloud demo-down e2e test-kill bench
+	lint-workflows options images push dist chart-ci demo demo-cloud demo-down e2e test-kill soak bench
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -36,7 +36,11 @@ bin/traefik:
 	$(call with,ingress) install -D "$$(command -v traefik)" $@
 
 test: ## run every test that needs no pods
-	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test -timeout 30m ./...
+	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test -timeout 30m $$(go list ./... | grep -v /test/soak)
+	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} CGO_ENABLED=1 go test -race -timeout 30m ./test/soak
+
+soak: ## change 50 resources at random for 30 minutes, with kills and failing requests; takes SEED
+	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test ./test/soak -v -timeout 60m -duration 30m -seed $(or $(SEED),1)
 
 test-kill: ## kill the operator after every single write of an install and an upgrade, one run a write
 	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test ./test/integration -v -timeout 60m -run KillAfterAnyWrite -kill-runs 0

@@ -60,6 +60,8 @@ files: "tempest.conf": {
 		}
 		identity: v3_endpoint_type: input.identity.interface
 		for section in ["compute", "placement", "image", "volume", "dns", "network"] {(section): endpoint_type: input.identity.interface}
+		// The pod has no route to a guest.
+		validation: run_validation: false
 		key_manager: region: input.region
 		// The services' own default since 2025.1. It decides which of the tests of access rights apply.
 		enforce_scope: barbican: true

@@ -9,5 +9,5 @@ import "testing"
 func TestComputeTempest(t *testing.T) {
 	c := newComputeCloud(t)
 	c.step("network", func() { c.checkTempest("network", "neutron", 40) })
-	c.step("compute", func() { c.checkTempest("compute", "nova", 20) })
+	c.step("compute", func() { c.checkTempest("compute", "nova", 14) })
 }

@@ -75,7 +75,12 @@ func (h Hook) PostRender(out *hooks.Output, snapshot *hooks.Snapshot) error {
 		if err != nil {
 			return err
 		}
-		renamed[key] = key.Name + "-" + object.Digest(secret.Object["stringData"])
+		content := []any{secret.Object["stringData"]}
+		// Only where there is some, as a new name restarts the pods.
+		if data := secret.Object["data"]; data != nil {
+			content = append(content, data)
+		}
+		renamed[key] = key.Name + "-" + object.Digest(content...)
 		secret.SetName(renamed[key])
 		secret.Object["immutable"] = true
 		object.Annotate(secret, Annotation, key.Name)

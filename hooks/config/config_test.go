@@ -51,6 +51,18 @@ func TestTheSecretIsNamedAfterItsContent(t *testing.T) {
 	testkit.Equal(t, "names for three contents", len(names), 3)
 }
 
+func TestContentInDataCountsToo(t *testing.T) {
+	names := map[string]bool{}
+	for _, content := range []string{"stringData: {a: b}", "data: {a: Yg==}", "data: {a: Yw==}"} {
+		out, snapshot := testkit.NewNamespace(t, "").Widget(t, "a").Gather(t, Hook{}.Gather,
+			`{apiVersion: v1, kind: Secret, metadata: {name: conf, annotations: {windlass.dev/config: "true"}}, `+content+"}")
+		testkit.Must(t, Hook{}.PostRender(out, snapshot))
+		names[out.Objects.Sorted()[0].GetName()] = true
+	}
+	testkit.Equal(t, "names for three contents", len(names), 3)
+	testkit.Equal(t, "the name of one with no data is as it was", names["conf-"+object.Digest(map[string]string{"a": "b"})], true)
+}
+
 func TestATextFileTakesValuesFromSecretsAndConfigMaps(t *testing.T) {
 	hook := Hook{Renderer: configfile.NewRenderer(fstest.MapFS{
 		"charts/c/config.cue": {Data: []byte(`input: {url!: string, key!: string}, files: f: text: "\(input.url) \(input.key)"`)},

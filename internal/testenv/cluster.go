@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -90,13 +91,15 @@ func (o Options) Start() (*Cluster, error) {
 }
 
 func (c *Cluster) startAPIServer(flags map[string]string) (err error) {
-	plane := &envtest.Environment{}
+	plane := &envtest.Environment{ControlPlaneStartTimeout: 2 * time.Minute, ControlPlaneStopTimeout: 2 * time.Minute}
 	server := plane.ControlPlane.GetAPIServer()
 	// A folder of its own making would go with a restart.
 	if server.CertDir, err = os.MkdirTemp("", "windlass-apiserver-"); err != nil {
 		return err
 	}
 	c.plane, c.stops = plane, append(c.stops, func() error { return os.RemoveAll(server.CertDir) })
+	// Otherwise open watches hold its stop for a minute.
+	server.Configure().Set("shutdown-send-retry-after", "true").Set("shutdown-watch-termination-grace-period", "1s")
 	for name, value := range flags {
 		server.Configure().Set(name, value)
 	}

@@ -150,8 +150,7 @@ func (h *Hub) Subscribe(pass *Reader, targets map[Target]bool, wake func()) {
 
 func (h *Hub) start(s source) *running {
 	ctx, stop := context.WithCancel(h.ctx)
-	index := cache.Indexers{byParent: func(o any) ([]string, error) { return []string{indexOf(object.ParentOf(o.(client.Object)))}, nil }}
-	informer := metadatainformer.NewFilteredMetadataInformer(h.client, s.resource, s.namespace, 0, index,
+	informer := metadatainformer.NewFilteredMetadataInformer(h.client, s.resource, s.namespace, 0, parentIndex(),
 		func(options *metav1.ListOptions) {
 			if s.name == "" {
 				options.LabelSelector = object.ParentPluralLabel
@@ -243,6 +242,10 @@ func (r *running) knownTo(who Subscriber, seen versions) bool {
 	}
 	// Otherwise one that was read is gone.
 	return watched == 0
+}
+
+func parentIndex() cache.Indexers {
+	return cache.Indexers{byParent: func(o any) ([]string, error) { return []string{indexOf(object.ParentOf(o.(client.Object)))}, nil }}
 }
 
 func indexOf(parent object.Parent) string {

@@ -45,7 +45,7 @@ func TestSoak(t *testing.T) {
 	testkit.Must(t, err)
 	s := &soak{cluster.NewIdleSite(t), t, cluster, rand.New(rand.NewPCG(*seed, 0)), map[string]widget.Spec{}, map[string]int{}}
 	network := &faults{random: rand.New(rand.NewPCG(*seed, 1)), counts: map[string]int{}}
-	s.Network, s.Options.Kinds, s.Patience, s.Pause = network.wrap, []string{"Widget"}, 15*time.Minute, 500*time.Millisecond
+	s.Network, s.Options.Kinds, s.Patience, s.Pause = network.wrap, []string{"Widget"}, 5*time.Minute, 500*time.Millisecond
 	s.StartOperator()
 	for i := range resources {
 		s.specs[fmt.Sprintf("w%02d", i)] = widget.Spec{Release: 1, Waves: true}

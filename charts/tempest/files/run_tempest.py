@@ -77,12 +77,25 @@ def small_flavor(admin: clients.Manager) -> Iterator[None]:
         admin.flavors_client.delete_flavor(flavor["id"])
 
 
+def is_default(option: str, section: str) -> bool:
+    return cfg.CONF.get_location(option, section).location is cfg.Locations.opt_default
+
+
+def find_extensions(admin: clients.Manager) -> None:
+    """Tempest would expect all of Neutron's, those of other back ends too."""
+    found = admin.network_extensions_client.list_extensions()["extensions"]
+    cfg.CONF.set_override("api_extensions", [extension["alias"] for extension in found], group="network-feature-enabled")
+
+
 def main() -> int:
     plan = json.loads(Path(__file__).with_name("plan.json").read_text())
     report = counting.Report(Path("/dev/termination-log"))
     use_one_interface()
     admin = clients.Manager(credentials_factory.get_configured_admin_credentials())
     check_endpoint(admin, plan["section"])
+    if CONF.service_available.neutron and is_default("api_extensions", "network-feature-enabled"):
+        check_endpoint(admin, "network")
+        find_extensions(admin)
     try:
         classes = counting.select(plan["packages"], plan["include"], plan["exclude"])
     except re.error as error:
@@ -96,7 +109,7 @@ def main() -> int:
         if plan["section"] in ("volume", "compute") and CONF.service_available.glance and not CONF.compute.image_ref:
             check_endpoint(admin, "image")
             fixtures.enter_context(blank_image(admin))
-        if plan["section"] == "compute" and cfg.CONF.get_location("flavor_ref", "compute").location is cfg.Locations.opt_default:
+        if plan["section"] == "compute" and is_default("flavor_ref", "compute"):
             fixtures.enter_context(small_flavor(admin))
         for tests in classes:
             report.write(CUT_SHORT)
