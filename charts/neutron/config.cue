@@ -18,7 +18,7 @@ files: "neutron.conf": (oslo.Service & {name: "neutron", from: input, logins: ["
 		DEFAULT: {
 			service_plugins: ["ovn-router", "qos", "trunk"]
 			state_path:  "/var/lib/neutron"
-			api_workers: input.processes
+			if input.release < "2026.2" {api_workers: input.processes}
 			// OVN has no agents that would call.
 			rpc_workers: 0
 		}

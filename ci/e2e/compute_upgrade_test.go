@@ -34,6 +34,7 @@ func TestComputeUpgrade(t *testing.T) {
 			t.Errorf("%s runs %s %s", workload, want[0], got)
 		}
 	}
+	c.step("its screen is reached through the new proxy", g.checkConsole)
 	c.bootGuest("new").delete()
 	g.delete()
 }

@@ -2,7 +2,6 @@ apiVersion: yaook.cloud/v1
 kind: GlanceDeployment
 metadata:
   name: glance
-  namespace: openstack
 spec:
   targetRelease: "2025.1"
   keystoneRef:

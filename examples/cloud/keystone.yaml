@@ -2,7 +2,6 @@ apiVersion: yaook.cloud/v1
 kind: KeystoneDeployment
 metadata:
   name: keystone
-  namespace: openstack
 spec:
   targetRelease: "2025.1"
   api:

@@ -3,7 +3,6 @@ apiVersion: yaook.cloud/v1
 kind: NeutronDeployment
 metadata:
   name: neutron
-  namespace: openstack
 spec:
   targetRelease: "2025.1"
   keystoneRef:

@@ -1,9 +1,9 @@
 # One database and one broker for all services of this folder: a whole cloud for a machine with two cores.
+# Apply it with `kubectl apply -n openstack -f examples/cloud`.
 apiVersion: infra.yaook.cloud/v1
 kind: MySQLService
 metadata:
   name: shared
-  namespace: openstack
 spec:
   database: shared
   storageSize: 2Gi
@@ -14,6 +14,5 @@ apiVersion: infra.yaook.cloud/v1
 kind: AMQPServer
 metadata:
   name: shared
-  namespace: openstack
 spec:
   storageSize: 2Gi

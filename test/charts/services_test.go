@@ -271,8 +271,8 @@ func (s service) checkDocs() {
 	testkit.Says(s, read(s.T, "README.md"), "docs/"+s.name+".md")
 }
 
-// ownGo has the clients of Nova and Neutron, and what drains their nodes and runs on them.
-var ownGo = regexp.MustCompile(`/internal/(fleet|controller/nodes|openstack|pod)/`)
+// ownGo has the clients of Nova and Neutron, and what drains their nodes and runs on them, and their stand-ins.
+var ownGo = regexp.MustCompile(`/internal/(fleet|controller/nodes|openstack|pod|testenv)/`)
 
 // Keystone is the exception: the controllers of users and endpoints are its clients.
 func (s service) checkNoGo() {

@@ -30,7 +30,7 @@
 {{ include "library.api" (dict "root" . "process" (include "nova.process" (dict "root" . "settings" .Values.vnc "with" (list "vnc")) | fromYaml)
      "name" "nova-novncproxy" "service" "vnc" "container" "nova-novncproxy" "component" "vnc" "settings" .Values.vnc
      "wave" 40 "asks" (dict "restart-wave" 46) "keys" (print "any.yaook.cloud/api,compute.yaook.cloud/vnc," $any)
-     "port" 6079 "health" "/vnc_lite.html" "cpu" "20m" "memory" "192Mi" "command" (list "nova-novncproxy")) }}
+     "port" 6079 "health" "/vnc_lite.html" "cpu" "20m" "memory" "192Mi" "command" (list "python3" "-c" (.Files.Get "files/novncproxy.py"))) }}
 ---
 {{- $login := include "library.loginInput" (dict "root" .) | fromYaml }}
 {{- $queue := include "library.messageQueueInput" . | fromYaml }}
