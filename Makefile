@@ -40,7 +40,7 @@ test: ## run every test that needs no pods
 	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} CGO_ENABLED=1 go test -race -timeout 30m ./test/soak
 
 soak: ## change 50 resources at random for 30 minutes, with kills and failing requests; takes SEED
-	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test ./test/soak -v -timeout 60m -duration 30m -seed $(or $(SEED),1)
+	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test ./test/soak -v -timeout 60m -duration 30m -pause 3s -seed $(or $(SEED),1)
 
 test-kill: ## kill the operator after every single write of an install and an upgrade, one run a write
 	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test ./test/integration -v -timeout 60m -run KillAfterAnyWrite -kill-runs 0

@@ -3034,7 +3034,8 @@ spec:
                               type: object
                             type: array
                           priorityClassName:
-                            description: PriorityClass of the pods.
+                            description: PriorityClass of the pods. system-node-critical
+                              when left out.
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                             type: string

@@ -78,7 +78,7 @@ spec:
               preventDeletion:
                 default: false
                 description: Restart and remove no node, and label the resources that
-                  are due. Deleting such a resource lets it go ahead.
+                  are due. A person lets each go ahead.
                 type: boolean
               spareNodes:
                 description: 'Nodes to keep free for a drain. Has no effect: Nova''s

@@ -110,7 +110,8 @@ func joinNodes(t *testing.T, c cloud, count int) (r fleetResult) {
 	t.Helper()
 	c.requests(t)
 	started := time.Now()
-	c.many(t, count, "{apiVersion: v1, kind: Node, metadata: {name: node-%[1]d-x, labels: {compute.yaook.cloud/hypervisor: kvm, number: n%[1]d}}}")
+	c.many(t, count, "{apiVersion: v1, kind: Node, metadata: {name: node-%[1]d-x, labels: {compute.yaook.cloud/hypervisor: kvm, number: n%[1]d}},"+
+		` status: {addresses: [{type: InternalIP, address: "2001:db8::%[1]d"}]}}`)
 	c.site.WaitReady(fmt.Sprintf("novacomputenode/node-%d-x", count-1))
 	c.site.WaitReady("nodeset/nova-compute")
 	c.site.WaitReady(nova)
@@ -137,7 +138,7 @@ func TestNodes(t *testing.T) {
 	report("10 times the nodes, peak memory", "under 256 MiB", large.peak < 256, "%.0f MiB", large.peak)
 
 	for _, node := range c.site.List("node") {
-		node.Object["status"] = map[string]any{"conditions": []any{map[string]any{"type": "Ready", "status": "True", "lastHeartbeatTime": time.Now().Format(time.RFC3339)}}}
+		node.Object["status"].(map[string]any)["conditions"] = []any{map[string]any{"type": "Ready", "status": "True", "lastHeartbeatTime": time.Now().Format(time.RFC3339)}}
 		must(t, c.Client.Status().Update(t.Context(), &node))
 	}
 	time.Sleep(5 * time.Second)

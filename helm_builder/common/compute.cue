@@ -29,7 +29,7 @@ package common
 
 // What all hypervisors share.
 #HypervisorPods: {
-	// PriorityClass of the pods.
+	// PriorityClass of the pods. system-node-critical when left out.
 	priorityClassName?: #ObjectName @new()
 	// Volumes for nova-compute and libvirt.
 	extraVolumes?: [...#ExtraVolume] @uniqueBy(name, mountPath) @new()

@@ -87,7 +87,7 @@ package common
 #ChassisPods: {
 	// Milliseconds of silence after which ovn-controller asks the southbound database whether it lives.
 	remoteInactivityProbeMs: *60000 | #Milliseconds
-	// PriorityClass of the pods.
+	// PriorityClass of the pods. system-node-critical when left out.
 	priorityClassName?: #ObjectName @new()
 	// Requests and limits, by container.
 	resources?: {

@@ -119,7 +119,11 @@ func NextMoves(host Host, order Order, soundSince, now time.Time) (moves Moves) 
 	})
 	if moves.Empty() {
 		for _, consumer := range host.Consumers {
-			moves.Blocked = append(moves.Blocked, consumer+" still holds resources in Placement")
+			// Nova frees these only when the host comes back or is removed.
+			evacuated := func(m Migration) bool { return m.Guest == consumer && m.Type == "evacuation" && m.Status == "done" }
+			if !slices.ContainsFunc(host.Migrations, evacuated) {
+				moves.Blocked = append(moves.Blocked, consumer+" still holds resources in Placement")
+			}
 		}
 	}
 	slices.Sort(moves.Blocked)

@@ -48,6 +48,9 @@ func TestNextMoves(t *testing.T) {
 		"an allocation keeps it from being empty": {
 			Host{Up: true, Consumers: []string{"x"}}, leave, sound, Moves{Free: 2, Blocked: []string{"x still holds resources in Placement"}},
 		},
+		"unless its guest has been evacuated": {
+			Host{Consumers: []string{"x"}, Migrations: []Migration{{Guest: "x", Type: "evacuation", Status: "done"}}}, leave, sound, Moves{Free: 2},
+		},
 		"a cancel enables what the drain has disabled": {Host{Up: true, DisabledForDrain: true}, Order{Goal: Cancel}, sound, Moves{Enable: true}},
 		"and not what a person has":                    {host(nil, running), Order{Goal: Cancel}, sound, Moves{}},
 	} {

@@ -12,8 +12,8 @@ import (
 	"github.com/windlass-operator/windlass/internal/schema"
 )
 
-// addressesField gets the node's addresses, in a kind that has it.
-const addressesField = "nodeAddresses"
+// AddressesField gets the node's addresses, in a kind that has it.
+const AddressesField = "nodeAddresses"
 
 // Merged is the spec of one node.
 type Merged struct {
@@ -102,16 +102,16 @@ func same(a, b any) bool {
 // Resource returns the node's resource, with no labels and no owner.
 func (m *Merged) Resource(kind *schema.Kind, namespace string) *object.Object {
 	spec := maps.Clone(m.fields)
-	if _, asked := kind.Spec.Field(addressesField); asked {
+	if _, asked := kind.Spec.Field(AddressesField); asked {
 		addresses := []any{}
 		for _, address := range m.node.Addresses {
 			addresses = append(addresses, address)
 		}
 		if len(addresses) == 0 {
-			// An address for documentation, as charts may count on having one.
+			// An address for documentation, for a node that is only checked.
 			addresses = append(addresses, "192.0.2.1")
 		}
-		spec[addressesField] = addresses
+		spec[AddressesField] = addresses
 	}
 	o := &object.Object{Object: map[string]any{"spec": spec}}
 	o.SetGroupVersionKind(kind.GVK())

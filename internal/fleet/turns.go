@@ -35,6 +35,10 @@ type Member struct {
 
 func (m Member) draining() bool { return m.Goal.drains() }
 
+func (m Member) moving() bool {
+	return m.draining() && m.Drain != Stuck && m.Drain != Drained || m.Goal == Cancel
+}
+
 // Standing is one node, as one NodeSet sees it.
 type Standing struct {
 	Name   string
@@ -98,9 +102,10 @@ func Decide(nodes []Standing) map[string]Step {
 	for _, node := range queue {
 		steps[node.Name] = groups[node.Budget.Name].place(node)
 	}
+	migrating := slices.ContainsFunc(queue, func(s *Standing) bool { return !s.Skipped && s.any(Member.moving) })
 	for _, node := range queue {
 		if step := steps[node.Name]; step.Keep && node.WantsTurn {
-			steps[node.Name] = groups[node.Budget.Name].restart(node, step)
+			steps[node.Name] = groups[node.Budget.Name].restart(node, step, migrating)
 		}
 	}
 	return steps
@@ -153,13 +158,15 @@ func (g group) place(node *Standing) Step {
 
 // restart decides whether a node's pods restart now. A stuck drain holds no place, as its cure may be needed on the
 // nodes that its guests are to go to.
-func (g group) restart(node *Standing, step Step) Step {
+func (g group) restart(node *Standing, step Step, migrating bool) Step {
 	var refusal string
 	switch {
-	case node.any(func(m Member) bool { return m.draining() && m.Drain != Stuck && m.Drain != Drained || m.Goal == Cancel }):
+	case node.any(Member.moving):
 		refusal = "its guests are moving"
+	case migrating && !node.lost(false):
+		refusal = "another node's guests may be moving to it"
 	case node.Budget.PreventDeletion && !node.Skipped && !node.draining():
-		step.Due, step.Waits = true, cmp.Or(step.Waits, fmt.Sprintf("it is to restart, which %s prevents until its resource is deleted", node.Budget))
+		step.Due, step.Waits = true, cmp.Or(step.Waits, fmt.Sprintf("it is to restart, which %s prevents until its resource has the annotation %s with its status.node.pendingRestart", node.Budget, TurnAnnotation))
 		return step
 	default:
 		refusal = g.refuses(node, false, Standing.restarting)

@@ -71,6 +71,7 @@ func TestTurns(t *testing.T) {
 		"a dead node can be skipped":           {Budget{}, "ds w w", "- restart -"},
 		"an edit drains nothing":               {budgetOf("100%"), "w w", "restart restart"},
 		"drains and restarts share the budget": {Budget{}, "w l a", "- leave -"},
+		"nothing restarts under a drain":       {budgetOf("3"), "w l wd", "- leave restart"},
 		"none may go":                          {budgetOf("0"), "w l a", "- - -"},
 		"preventDeletion only marks":           {held, "w l up", "due due -"},
 		"two budgets hold a node":              {Budget{Name: "b", Fault: "it is in both"}, "w l", "- -"},
@@ -84,6 +85,11 @@ func TestTheAgentComesFirstAndLeavesLast(t *testing.T) {
 	agent := standings(Budget{}, "l")
 	agent[0].NeededBy = "Compute"
 	testkit.Equal(t, "an agent under a compute", Decide(agent)["n0"], Step{Keep: true, Waits: "it leaves after its Compute", Queued: true})
+}
+
+func TestANodeOfAnotherKindAloneCounts(t *testing.T) {
+	nodes := append(standings(Budget{}, "w"), Standing{Name: "gateway", Others: []Member{{Exists: true, Installed: true, HasTurn: true}}})
+	testkit.Equal(t, "the steps", verdicts(nodes), "- -")
 }
 
 func TestADrainThatIsNoLongerAskedForIsCancelled(t *testing.T) {

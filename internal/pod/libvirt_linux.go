@@ -35,7 +35,7 @@ type Libvirt struct {
 func (l Libvirt) Run(ctx context.Context) error {
 	// The host name belongs to this thread, and libvirtd is killed when that ends.
 	runtime.LockOSThread()
-	if err := errors.Join(l.takeName(), prepareNode(ctx), openTerminals(), copyForQEMU("migration"), copyForQEMU("vnc")); err != nil {
+	if err := errors.Join(l.takeName(), prepareNode(ctx), openTerminals(), copyForQEMU("stream"), copyForQEMU("vnc")); err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -49,7 +49,9 @@ func (l Libvirt) Run(ctx context.Context) error {
 	if err := leavePod("/sys/fs/cgroup", daemon.Process.Pid); err != nil {
 		return err
 	}
-	for _, use := range []string{"migration", "vnc"} {
+	// Guests would inherit the pod's standing with the OOM killer. A node that refuses this has given it no other.
+	_ = os.WriteFile(fmt.Sprintf("/proc/%d/oom_score_adj", daemon.Process.Pid), []byte("0"), 0o600)
+	for _, use := range []string{"migration", "stream", "vnc"} {
 		watcher := &folderWatcher{folder: filepath.Join("/etc/windlass", use), apply: func(ctx context.Context) error { return l.renew(ctx, use) }}
 		go every(ctx, pollInterval, func() { watcher.check(ctx) })
 	}
@@ -106,13 +108,13 @@ func copyForQEMU(use string) error {
 	return err
 }
 
-// renew hands a certificate to all that have read the one before. QEMU reads that for migration anew each time.
+// renew hands a certificate to all that have read the one before. QEMU reads that for a migration's stream anew each time.
 func (Libvirt) renew(ctx context.Context, use string) error {
-	if err := copyForQEMU(use); err != nil {
-		return err
-	}
 	if use == "migration" {
 		_, err := tool(ctx, "virt-admin", "--connect=libvirtd:///system", "server-update-tls", "libvirtd")
+		return err
+	}
+	if err := copyForQEMU(use); err != nil || use == "stream" {
 		return err
 	}
 	guests, err := tool(ctx, "virsh", "list", "--uuid")

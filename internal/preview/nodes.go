@@ -181,7 +181,7 @@ func (p *Plan) noteNode(kind string, node fleet.Node, budget fleet.Budget, actio
 		case budget.Allows(1) == 0:
 			p.Waits = appendNew(p.Waits, budget.String()+" allows no node to be unavailable")
 		case budget.PreventDeletion && action != Drain:
-			p.Waits = appendNew(p.Waits, budget.String()+" has preventDeletion, so each of its nodes waits until its resource is deleted")
+			p.Waits = appendNew(p.Waits, budget.String()+" has preventDeletion, so each of its nodes waits for a person")
 		}
 	}
 }

@@ -25,7 +25,8 @@ func withHypervisors(t *testing.T) *testenv.Site {
 	site.Options.KeystonePeriod = time.Minute
 	site.StartOperator()
 	for n := 1; n <= 3; n++ {
-		site.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: n%d, labels: {compute.yaook.cloud/hypervisor: kvm, rack: r%[1]d}}}`, n))
+		site.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: n%d, labels: {compute.yaook.cloud/hypervisor: kvm, rack: r%[1]d}},
+  status: {addresses: [{type: InternalIP, address: 192.0.2.%[1]d}]}}`, n))
 	}
 	for _, name := range []string{"servers", "keystone", "nova", "neutron"} {
 		example, err := os.ReadFile("../../examples/cloud/" + name + ".yaml")

@@ -57,7 +57,7 @@ func TestSoak(t *testing.T) {
 	for end, step := time.Now().Add(*duration), 0; time.Now().Before(end); step++ {
 		// Each is seen in the shortest soak too.
 		switch {
-		case step%300 == 10:
+		case step%150 == 10:
 			s.done["restart of the API server"]++
 			testkit.Must(t, cluster.RestartAPIServer())
 		case step == 5 || s.random.IntN(30) == 0:

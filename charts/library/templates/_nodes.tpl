@@ -56,7 +56,8 @@ spec:
     matchLabels:
       {{- include "library.labels" . | nindent 6 }}
   template:
-    {{- include "library.pod" (merge (dict "settings" (pick .root.Values.AsMap "priorityClassName")) .) | nindent 4 }}
+    {{- /* The kubelet would evict any other pod when the guests' disks fill the node's. */}}
+    {{- include "library.pod" (merge (dict "settings" (dict "priorityClassName" (.root.Values.priorityClassName | default "system-node-critical"))) .) | nindent 4 }}
       {{- include "library.onNode" .root | nindent 6 }}
       hostNetwork: true
       dnsPolicy: ClusterFirstWithHostNet

@@ -34,8 +34,9 @@
             - {name: config, mountPath: /etc/libvirt/libvirtd.conf, subPath: libvirtd.conf}
             - {name: config, mountPath: /etc/libvirt/qemu.conf, subPath: qemu.conf}
             - {name: pki, mountPath: /etc/pki}
-            - {name: migration, mountPath: /etc/windlass/migration}
-            - {name: vnc, mountPath: /etc/windlass/vnc}
+            {{- range list "migration" "stream" "vnc" }}
+            - {name: {{ . }}, mountPath: /etc/windlass/{{ . }}}
+            {{- end }}
             {{- if $ceph }}
             - {name: ceph-key, mountPath: /etc/windlass/ceph}
             {{- end }}
@@ -45,6 +46,7 @@
         {{- include "library.hostVolume" (list "libvirt" "/var/lib/libvirt") | nindent 8 }}
         {{- include "library.hostVolume" (list "logs" "/var/log/libvirt") | nindent 8 }}
         {{- include "library.secretVolume" (list "config" (print "libvirt-config-" $node)) | nindent 8 }}
+        {{- include "library.secretVolume" (list "stream" (print "nova-stream-" $node)) | nindent 8 }}
         {{- include "library.secretVolume" (list "vnc" (print "nova-vnc-" $node)) | nindent 8 }}
         {{- include "library.secretVolume" (list "pki" (print "nova-migration-" $node)) | nindent 8 }}
             items:

@@ -1,7 +1,7 @@
 {{- $node := include "library.name" . }}
 {{- $ceph := include "compute.ceph" . | fromYaml }}
-{{- /* Whoever has a certificate for migration commands every libvirt. The console's proxy must not, so there are two CAs. */}}
-{{- range list "migration" "vnc" }}
+{{- /* Whoever has a certificate for migration commands every libvirt. QEMU and the console's proxy must not, so each use has its CA. */}}
+{{- range list "migration" "stream" "vnc" }}
 {{ include "library.certificate" (dict "root" $ "name" (printf "nova-%s-%s" . $node) "component" (print . "_certificate")
      "ownCA" (printf "nova-%s-ca" .) "keptCA" true "host" $node "addresses" $.Values.nodeAddresses "usages" (list "key encipherment")) }}
 ---
@@ -69,7 +69,7 @@ stringData:
     namespaces = []
     remember_owner = 0
     security_driver = "none"
-    migrate_tls_x509_cert_dir = "/run/libvirt/pki/migration"
+    migrate_tls_x509_cert_dir = "/run/libvirt/pki/stream"
     migrate_tls_x509_verify = 1
     migrate_tls_force = 1
     vnc_tls = 1

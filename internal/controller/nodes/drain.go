@@ -1,6 +1,7 @@
 package nodes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,12 +42,14 @@ func (d Drain) Converge(ctx context.Context, frame *controller.Pass) (outcome.Ou
 	if err != nil {
 		return chart, err
 	}
-	frame.Report.Node.RolledOut, frame.Report.Node.Drain = chart.IsDone(), ""
+	frame.Report.Node.RolledOut = chart.IsDone()
 	p := &drainPass{Shared: d.Shared, Pass: frame, order: fleet.OrderOf(frame.Resource)}
 	if p.order.Goal == "" {
+		p.Report.Node.Drain = ""
 		return chart, nil
 	}
-	p.Report.Node.Drain = string(fleet.Stuck)
+	// While Nova does not answer it stays as it was, as a stuck drain lets the node's pods restart.
+	p.Report.Node.Drain = cmp.Or(p.Report.Node.Drain, string(fleet.Moving))
 	drain, err := controller.Run(ctx, p.connect, p.moveGuests, p.conclude)
 	switch drain.Reason {
 	case "":
@@ -85,6 +88,9 @@ func (p *drainPass) moveGuests(ctx context.Context) (outcome.Outcome, error) {
 	}
 	if err != nil {
 		return outcome.Waiting("its drain cannot go on: %v", err), nil
+	}
+	if result.Reason == outcome.Dependency {
+		p.Report.Node.Drain = string(fleet.Stuck)
 	}
 	return result, nil
 }

@@ -173,12 +173,21 @@ func (p *setPass) seatNodes(ctx context.Context) error {
 	nodes, wanted := p.own.Nodes(p.set, all)
 	var standings []fleet.Standing
 	for _, node := range nodes {
+		_, exists := all[node.Name]
+		// Nobody could annotate it any more.
+		node.Skipped = node.Skipped || !exists
 		s := p.standing(node, fleet.BudgetOf(budgets, node))
 		s.Wanted = wanted[node.Name]
-		_, exists := all[node.Name]
 		// One that a person has made is taken over with the key, and left alone without it.
 		if resource := p.own.Resources[node.Name]; s.Wanted || resource == nil || metav1.GetControllerOf(resource) != nil {
 			standings, p.seats = append(standings, s), append(p.seats, &seat{Node: node, gone: !exists, standing: s})
+		}
+	}
+	// A node with only another kind takes a place in its budget too.
+	for _, node := range all {
+		_, seated := wanted[node.Name]
+		if !seated && slices.ContainsFunc(p.others, func(other neighbour) bool { return other.Resources[node.Name] != nil }) {
+			standings = append(standings, p.standing(node, fleet.BudgetOf(budgets, node)))
 		}
 	}
 	steps := fleet.Decide(standings)

@@ -30,7 +30,7 @@ func (p *setPass) summarize(context.Context) (outcome.Outcome, error) {
 	p.Report.Warnings = nil
 	for _, seat := range p.seats {
 		if seat.Skipped {
-			p.Report.Warnings = append(p.Report.Warnings, seat.say("it is not waited for, as it has the annotation %s", fleet.SkipAnnotation))
+			p.Report.Warnings = append(p.Report.Warnings, seat.say("it is not waited for, as its Node is gone or has the annotation %s", fleet.SkipAnnotation))
 			continue
 		}
 		v := p.judge(seat)

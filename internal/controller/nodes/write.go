@@ -46,6 +46,9 @@ func (p *setPass) write(ctx context.Context, seat *seat) error {
 	if merged.Clashes != nil {
 		seat.fault = outcome.Blocked(outcome.ConfigurationInvalid, "%s", strings.Join(merged.Clashes.Strings(), "\n"))
 	}
+	if _, needs := p.own.Kind.Spec.Field(fleet.AddressesField); needs && len(seat.Addresses) == 0 && !seat.gone {
+		seat.fault = outcome.Waiting("its Node has no InternalIP")
+	}
 	if live == nil {
 		if err := p.checkNew(ctx, seat); err != nil || !seat.fault.IsDone() {
 			return err
@@ -53,7 +56,7 @@ func (p *setPass) write(ctx context.Context, seat *seat) error {
 	} else {
 		spec, schema := next.Object["spec"], p.own.Kind.Spec
 		next = live.DeepCopy()
-		if merged.Clashes == nil && !seat.gone && object.Digest(schema.Defaulted(spec)) != object.Digest(schema.Defaulted(live.Object["spec"])) {
+		if seat.fault.IsDone() && !seat.gone && object.Digest(schema.Defaulted(spec)) != object.Digest(schema.Defaulted(live.Object["spec"])) {
 			// The restart that it waits for is no longer the one to make.
 			next.Object["spec"], seat.step.Turn = spec, false
 		}
