@@ -6480,8 +6480,8 @@ spec:
                 type: object
               scheduler:
                 default: {}
-                description: Chooses each guest's hypervisor, and adds new hypervisors
-                  to the cell.
+                description: Chooses each guest's hypervisor. One more pod with these
+                  settings adds new hypervisors to the cell.
                 properties:
                   extraVolumes:
                     description: Volumes for the main container. No two items may
@@ -6638,6 +6638,28 @@ spec:
                   resources:
                     description: Requests and limits, by container.
                     properties:
+                      nova-host-discovery:
+                        description: Adds new hypervisors to the cell.
+                        properties:
+                          limits:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                            description: What the container may use at most, by resource
+                              name.
+                            type: object
+                          requests:
+                            additionalProperties:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                            description: What the scheduler sets aside for the container,
+                              by resource name.
+                            type: object
+                        type: object
                       nova-scheduler:
                         description: The scheduler.
                         properties:

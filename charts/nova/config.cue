@@ -36,7 +36,7 @@ if input.apiDatabase != _|_ {
 			keystone_authtoken: service_type: "compute"
 			cache: {enabled: true, backend: "oslo_cache.memcache_pool", memcache_dead_retry: 10}
 			conductor: workers: 2
-			scheduler: {workers: 2, discover_hosts_in_cells_interval: 10}
+			scheduler: workers: 2
 		}
 		refused: "DEFAULT.host": "each service is named after its workload"
 	}

@@ -92,7 +92,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "NovaDeployment", singleton: t
 			"nova-conductor"?: common.#Resources
 		}
 	}
-	// Chooses each guest's hypervisor, and adds new hypervisors to the cell.
+	// Chooses each guest's hypervisor. One more pod with these settings adds new hypervisors to the cell.
 	scheduler: {
 		common.#Worker
 
@@ -100,6 +100,8 @@ kind: common.#Kind & {group: "yaook.cloud", name: "NovaDeployment", singleton: t
 		resources?: {
 			// The scheduler.
 			"nova-scheduler"?: common.#Resources
+			// Adds new hypervisors to the cell.
+			"nova-host-discovery"?: common.#Resources @new()
 		}
 	}
 	// The hypervisors, which are the nodes with the label compute.yaook.cloud/hypervisor.

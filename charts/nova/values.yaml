@@ -178,7 +178,7 @@ conductor:
   scheduleRuleWhenUnsatisfiable: "ScheduleAnyway"
   # Number of pods.
   replicas: 3
-# Chooses each guest's hypervisor, and adds new hypervisors to the cell.
+# Chooses each guest's hypervisor. One more pod with these settings adds new hypervisors to the cell.
 scheduler:
   # What to do when the pods cannot be spread over the nodes: place them anyway, or leave them pending.
   scheduleRuleWhenUnsatisfiable: "ScheduleAnyway"

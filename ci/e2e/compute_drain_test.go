@@ -69,15 +69,11 @@ func (c *cloud) checkDrains(running guest) {
 			}
 		}
 	})
-	c.step("it comes back, and takes a guest", func() {
+	c.step("it comes back, and takes a new guest", func() {
 		c.kubectl("label", "node", node, hypervisorKey+"=true")
 		c.WaitReady(resource)
 		c.WaitReady(novaDeployment)
-		c.Eventually("the guest is there", func() bool {
-			_, _ = c.try("", "../openstack", "server", "migrate", "--live-migration", "--wait", running.name) // It fails until the host is mapped.
-			return running.node() == node
-		})
-		running.ping()
+		c.bootGuest("newcomer", "--os-compute-api-version=2.74", "--host", node).delete()
 	})
 	stopped.delete()
 }

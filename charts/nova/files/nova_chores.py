@@ -1,13 +1,18 @@
-"""What nova-manage cannot do again and again, or only with a password in its arguments. Usage: map-cells | clean DAYS"""
+"""What nova-manage cannot do again and again, or only with a password in its arguments.
+
+Usage: map-cells | map-hosts | clean DAYS
+"""
 
 from nova.cmd import manage  # Chooses the kind of threads, which must come before the other imports.
 
 import datetime
 import sys
+import time
 import uuid
 from pathlib import Path
 
 from nova import config, context, objects
+from nova.objects import host_mapping
 from oslo_log import log
 from oslo_utils import timeutils
 
@@ -35,6 +40,20 @@ def map_cells(admin: context.RequestContext) -> None:
         print(f"{name} is {cell.uuid}")
 
 
+def map_hosts(admin: context.RequestContext) -> None:
+    """Runs for ever. The scheduler's own search goes by compute nodes, and misses a host that has left and come back."""
+    while True:
+        try:
+            mapped = {mapping.host for mapping in objects.HostMappingList.get_all(admin)}
+            services = objects.ServiceList.get_by_binary(admin, "nova-compute", include_disabled=True)
+            if any(service.host not in mapped for service in services):
+                for mapping in host_mapping.discover_hosts(admin, by_service=True):
+                    print(f"mapped {mapping.host}", flush=True)
+        except Exception:
+            log.getLogger("nova").exception("the hosts could not be mapped")
+        time.sleep(3)
+
+
 def clean(admin: context.RequestContext, days: str) -> None:
     """Also forgets the conductors and schedulers that have been gone for a day. One that comes back registers again."""
     now = timeutils.utcnow(with_timezone=True)
@@ -55,4 +74,4 @@ def clean(admin: context.RequestContext, days: str) -> None:
 config.parse_args(sys.argv[:1])
 log.setup(config.CONF, "nova")
 objects.register_all()
-{"map-cells": map_cells, "clean": clean}[sys.argv[1]](context.get_admin_context(), *sys.argv[2:])
+{"map-cells": map_cells, "map-hosts": map_hosts, "clean": clean}[sys.argv[1]](context.get_admin_context(), *sys.argv[2:])

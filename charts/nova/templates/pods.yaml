@@ -14,6 +14,12 @@
      "stateful" true "grace" 200 "memory" "320Mi" "command" (list (print "nova-" $name))) }}
 {{- end }}
 ---
+{{ include "library.worker" (dict "root" . "process" (include "nova.process" (dict "root" . "with" (list "chores")) | fromYaml)
+     "name" "nova-host-discovery" "component" "host_discovery" "settings" (set (deepCopy .Values.scheduler) "replicas" 1)
+     "wave" 36 "keys" (print "compute.yaook.cloud/nova-scheduler," $any) "grace" 10
+     "probe" (dict "exec" (dict "command" (list "/windlass/windlass-pod" "connected" "3306")))
+     "command" (list "python3" "/etc/windlass/chores/nova_chores.py" "map-hosts")) }}
+---
 {{ include "library.wsgiAPI" (dict "root" . "process" (include "nova.process" (dict "root" . "host" "nova-api") | fromYaml)
      "name" "nova-api" "component" "nova_api" "settings" .Values.api "asks" (dict "restart-wave" 46)
      "keys" (print "any.yaook.cloud/api,compute.yaook.cloud/nova-api," $any)
