@@ -9,6 +9,7 @@ declare -A debian_package=(
   [buildah]=buildah [busybox]=busybox-static [cni-plugins]=containernetworking-plugins [conntrack]=conntrack
   [containerd]=containerd [ctr]=containerd [debian-keyring]=debian-archive-keyring [ip]=iproute2 [iptables]=iptables
   [mmdebstrap]=mmdebstrap [nsenter]=util-linux [openssl]=openssl [oslo-python]=python3-oslo.config [pgrep]=procps
+  [gcc]=gcc [libc-headers]=libc6-dev
   [chromium]=chromium [runc]=runc [shellcheck]=shellcheck [sysctl]=procps [unshare]=util-linux
 )
 

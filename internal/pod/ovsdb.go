@@ -201,7 +201,7 @@ func (o *OVSDB) serve(ctx context.Context) error {
 		select {
 		case err := <-ended:
 			if ctx.Err() != nil {
-				return nil //nolint:nilerr // It was asked to.
+				return nil
 			}
 			return fmt.Errorf("its server has ended (%w); see its log", err)
 		case <-time.After(pollInterval / 2):
