@@ -35,6 +35,8 @@ files: "designate.conf": (oslo.Service & {name: "designate", from: input}).file 
 		// A worker takes the former serial for success, and then leaves the zone pending for minutes. So its first look
 		// must come after the transfer and PowerDNS's caches.
 		"service:worker": poll_delay: 15
+		// With native threads, a service no longer starts without a number.
+		if input.release >= "2026.2" {for name in ["central", "worker", "producer", "mdns"] {"service:\(name)": workers: 1}}
 		// With no driver for notifications, the events would be dropped. So they go to the log.
 		audit_middleware_notifications: use_oslo_messaging: false
 	}
