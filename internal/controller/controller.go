@@ -11,6 +11,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -121,7 +123,10 @@ func (r *reconciler) start(ctx context.Context, q queue) error {
 	for _, namespace := range namespaces {
 		jobs := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "batch/v1", Kind: "JobList"}}
 		ofKind := client.MatchingLabels{object.ParentGroupLabel: r.kind.Group, object.ParentPluralLabel: r.kind.Plural}
-		if err := r.Client.List(ctx, jobs, client.InNamespace(namespace), ofKind); err != nil {
+		// An error here ends the process, which one lost request is no reason for.
+		patience := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Steps: 7}
+		passing := func(err error) bool { return ctx.Err() == nil && !apierrors.IsForbidden(err) }
+		if err := retry.OnError(patience, passing, func() error { return r.Client.List(ctx, jobs, client.InNamespace(namespace), ofKind) }); err != nil {
 			return err
 		}
 		for _, job := range jobs.Items {
