@@ -14,6 +14,7 @@ import (
 	"github.com/go-logr/logr"
 	helmclient "github.com/operator-framework/helm-operator-plugins/pkg/client"
 	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/kube"
 	helmrelease "helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage/driver"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -91,6 +92,7 @@ func (h *Helm) Open(ctx context.Context, c client.Client, kind *catalog.Kind, re
 	if !kind.Chart.Ordinary {
 		// Otherwise Helm reads the cluster's whole discovery for each action.
 		actions.Config().Capabilities = chartutil.DefaultCapabilities
+		actions.Config().KubeClient = thorough{actions.Config().KubeClient.(*kube.Client)}
 	}
 	r := &Release{Applied: object.Set{}, Live: object.Set{}, client: c, actions: actions, kind: kind, resource: resource}
 
