@@ -84,7 +84,8 @@ func eachSample(t *testing.T, test func(subject)) {
 	for _, file := range append(files, cloud...) {
 		for key, resource := range testkit.Objects(t, read(t, strings.TrimPrefix(file, root))) {
 			if kind := p.Catalog.Find(resource.GroupVersionKind().GroupKind()); kind != nil && kind.Chart != nil {
-				t.Run(filepath.Base(file)+" "+key.String(), func(t *testing.T) { test(subject{t, p, kind, resource}) })
+				resource.SetNamespace("openstack")
+				t.Run(strings.TrimPrefix(file, root+"/examples/")+" "+key.String(), func(t *testing.T) { test(subject{t, p, kind, resource}) })
 			}
 		}
 	}
