@@ -36,7 +36,7 @@ bin/traefik:
 	$(call with,ingress) install -D "$$(command -v traefik)" $@
 
 test: ## run every test that needs no pods
-	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test -timeout 30m $$(go list ./... | grep -v /test/soak)
+	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} GOGC=250 go test -timeout 30m $$(go list ./... | grep -v /test/soak)
 	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} CGO_ENABLED=1 go test -race -timeout 30m ./test/soak
 
 soak: ## change 50 resources at random for 30 minutes, with kills and failing requests; takes SEED

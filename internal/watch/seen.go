@@ -40,17 +40,32 @@ type Reader struct {
 	client.Client
 	who Subscriber
 
-	mutex   sync.Mutex
-	seen    map[schema.GroupKind]versions
-	created bool
+	mutex sync.Mutex
+	seen  map[schema.GroupKind]versions
+	wrote bool
 }
 
 // Create implements client.Client.
 func (r *Reader) Create(ctx context.Context, o client.Object, options ...client.CreateOption) error {
-	err := r.Client.Create(ctx, o, options...)
+	return r.noteWrite(o, r.Client.Create(ctx, o, options...))
+}
+
+// Update implements client.Client.
+func (r *Reader) Update(ctx context.Context, o client.Object, options ...client.UpdateOption) error {
+	return r.noteWrite(o, r.Client.Update(ctx, o, options...))
+}
+
+// Patch implements client.Client.
+func (r *Reader) Patch(ctx context.Context, o client.Object, patch client.Patch, options ...client.PatchOption) error {
+	return r.noteWrite(o, r.Client.Patch(ctx, o, patch, options...))
+}
+
+// noteWrite passes over one that has changed nothing, which the next pass would only repeat.
+func (r *Reader) noteWrite(o client.Object, err error) error {
+	gvk, _ := r.GroupVersionKindFor(o) // Nothing has been seen of no kind.
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.created = r.created || err == nil
+	r.wrote = r.wrote || err == nil && !r.seen[gvk.GroupKind()].has(o)
 	return err
 }
 

@@ -142,8 +142,8 @@ func (h *Hub) Subscribe(pass *Reader, targets map[Target]bool, wake func()) {
 	}
 	if h.subscriptions[who] = sub; len(sub.seen) == 0 {
 		delete(h.subscriptions, who)
-	} else if pass.created {
-		// What it has made may be gone again already, which no comparison would show.
+	} else if pass.wrote {
+		// What it has written may have been undone already, which no comparison would show.
 		wake()
 	}
 }

@@ -5,8 +5,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/testkit"
@@ -41,4 +43,13 @@ func TestWhatAPassKnows(t *testing.T) {
 		testkit.Must(t, r.informer.GetIndexer().Replace(tc.watched, ""))
 		testkit.Equal(t, name, r.knownTo(who, tc.seen), tc.known)
 	}
+}
+
+func TestAWriteIsNotedAndAReadIsNot(t *testing.T) {
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "cloud", Name: "a"}}
+	r := &Reader{Client: fake.NewClientBuilder().WithObjects(secret).Build(), seen: map[schema.GroupKind]versions{}}
+	testkit.Must(t, r.Get(t.Context(), client.ObjectKeyFromObject(secret), secret))
+	testkit.Equal(t, "after a read", r.wrote, false)
+	testkit.Must(t, r.Patch(t.Context(), secret, client.RawPatch("application/merge-patch+json", []byte(`{"metadata": {"labels": {"a": "b"}}}`))))
+	testkit.Equal(t, "after a patch", r.wrote, true)
 }
