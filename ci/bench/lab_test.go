@@ -23,8 +23,10 @@ import (
 // The API server logs each request of this user.
 const (
 	countedUser = "contender"
-	auditPolicy = `{apiVersion: audit.k8s.io/v1, kind: Policy, omitStages: [ResponseStarted, ResponseComplete],
-  rules: [{level: Metadata, users: [` + countedUser + `]}, {level: None}]}`
+	auditPolicy = `apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [ResponseStarted, ResponseComplete]
+rules: [{level: Metadata, users: [` + countedUser + `]}, {level: None}]`
 )
 
 // lab is a control plane that counts requests.
