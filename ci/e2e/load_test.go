@@ -27,7 +27,26 @@ func (c *cloud) startLoad(url ...string) (stop func()) {
 	pod := "load-" + rand.String(5)
 	c.copyClientPod(pod)
 
-	args := append([]string{"exec", "--stdin", "--namespace", c.Name, pod, "--", "python3", "-c", loadScript}, url...)
+	finish := c.startScript(pod, loadScript, url...)
+	return func() {
+		c.t.Helper()
+		var result struct {
+			Counts   map[string]int
+			Failures []string
+		}
+		finish(&result)
+		c.Delete("pod/" + pod)
+		c.t.Logf("requests that succeeded: %v; that failed: %d", result.Counts, len(result.Failures))
+		if len(result.Failures) > 0 || len(result.Counts) != 3 {
+			c.t.Errorf("requests failed:\n%s", strings.Join(result.Failures[:min(20, len(result.Failures))], "\n"))
+		}
+	}
+}
+
+// startScript runs Python in a pod, and waits for its first line. finish closes its input, and reads the JSON that it then prints.
+func (c *cloud) startScript(pod, script string, arguments ...string) (finish func(result any)) {
+	c.t.Helper()
+	args := append([]string{"exec", "--stdin", "--namespace", c.Name, pod, "--", "python3", "-c", script}, arguments...)
 	command := exec.CommandContext(c.t.Context(), "kubectl", args...)
 	command.Stderr = os.Stderr
 	stdin, err := command.StdinPipe()
@@ -39,20 +58,11 @@ func (c *cloud) startLoad(url ...string) (stop func()) {
 	_, err = lines.ReadString('\n')
 	must(c.t, err)
 
-	return func() {
+	return func(result any) {
 		c.t.Helper()
-		var result struct {
-			Counts   map[string]int
-			Failures []string
-		}
 		must(c.t, stdin.Close())
-		must(c.t, json.NewDecoder(lines).Decode(&result))
+		must(c.t, json.NewDecoder(lines).Decode(result))
 		must(c.t, command.Wait())
-		c.Delete("pod/" + pod)
-		c.t.Logf("requests that succeeded: %v; that failed: %d", result.Counts, len(result.Failures))
-		if len(result.Failures) > 0 || len(result.Counts) != 3 {
-			c.t.Errorf("requests failed:\n%s", strings.Join(result.Failures[:min(20, len(result.Failures))], "\n"))
-		}
 	}
 }
 

@@ -6,12 +6,8 @@
 package e2e
 
 import (
-	"bufio"
 	_ "embed"
-	"encoding/json"
 	"maps"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -78,25 +74,14 @@ func TestOvn(t *testing.T) {
 
 // startChurn runs ovn.py's churn. stop fails the test if any call has failed, and returns the networks that are left.
 func (c *cloud) startChurn() (stop func() []string) {
-	command := exec.CommandContext(c.t.Context(), "kubectl", "exec", "--stdin", "--namespace", c.Name, "openstack-client", "--", "python3", "-c", ovnScript, "churn")
-	command.Stderr = os.Stderr
-	stdin, err := command.StdinPipe()
-	must(c.t, err)
-	stdout, err := command.StdoutPipe()
-	must(c.t, err)
-	must(c.t, command.Start())
-	lines := bufio.NewReader(stdout)
-	_, err = lines.ReadString('\n')
-	must(c.t, err)
+	finish := c.startScript("openstack-client", ovnScript, "churn")
 	return func() []string {
 		var result struct {
 			Calls              int
 			Slowest            float64
 			Failures, Networks []string
 		}
-		must(c.t, stdin.Close())
-		must(c.t, json.NewDecoder(lines).Decode(&result))
-		must(c.t, command.Wait())
+		finish(&result)
 		c.t.Logf("%d calls, of which %d failed; the slowest took %.1f s", result.Calls, len(result.Failures), result.Slowest)
 		if len(result.Failures) > 0 || result.Calls < 10 {
 			c.t.Errorf("too few calls, or failed ones:\n%s", strings.Join(result.Failures, "\n"))
