@@ -68,6 +68,45 @@ type Decision struct {
 // Protocol is a pure function.
 type Protocol func(View) Decision
 
+// Parse returns a member's report, which is zero for one that does not answer or cannot be understood.
+func Parse[Report any](m Member) Report {
+	var report, none Report
+	if json.Unmarshal(m.Report, &report) != nil {
+		return none
+	}
+	return report
+}
+
+// Doing tells what a member is busy with, and the problem that it reports, if any.
+func (m Member) Doing(what, problem string) outcome.Outcome {
+	if problem != "" {
+		what += ": " + problem
+	}
+	return outcome.Progressing("member %d %s", m.Ordinal, what)
+}
+
+// Plan is a Decision in the making.
+type Plan struct {
+	View
+	Decision
+}
+
+// NewPlan returns one with no order, whose notes can be written.
+func NewPlan(view View) Plan {
+	view.Notes()
+	return Plan{View: view, Decision: Decision{Orders: map[int]string{}}}
+}
+
+// Run takes steps until one is not done.
+func (p *Plan) Run(steps ...func() outcome.Outcome) Decision {
+	for _, step := range steps {
+		if p.Outcome = step(); !p.Outcome.IsDone() {
+			break
+		}
+	}
+	return p.Decision
+}
+
 // Explain joins what a Protocol says with what Kubernetes says of the pods. A pod can tell why its member is silent. A
 // member that answers knows better: it may be unready for hours, long after its container's one crash.
 func (v View) Explain(said, pods outcome.Outcome) outcome.Outcome {
@@ -78,6 +117,14 @@ func (v View) Explain(said, pods outcome.Outcome) outcome.Outcome {
 		return outcome.Waiting("%s\n%s", said.Message, pods.Message)
 	}
 	return said
+}
+
+// Notes returns the record's, ready to be written.
+func (v View) Notes() map[string]string {
+	if v.Record.Notes == nil {
+		v.Record.Notes = map[string]string{}
+	}
+	return v.Record.Notes
 }
 
 // Reconsider lowers the count of a cluster that has never run, whose first size may not fit the nodes. No claim is deleted.

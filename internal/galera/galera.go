@@ -5,7 +5,6 @@
 package galera
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -46,16 +45,9 @@ type cluster struct {
 
 // Decide is the members.Protocol of MariaDB.
 func Decide(view members.View) members.Decision {
-	if view.Record.Notes == nil {
-		view.Record.Notes = map[string]string{}
-	}
-	c := cluster{View: view, notes: view.Record.Notes}
+	c := cluster{View: view, notes: view.Notes()}
 	for _, m := range view.Members {
-		var said report.Report
-		if json.Unmarshal(m.Report, &said) != nil {
-			said = report.Report{}
-		}
-		c.all = append(c.all, member{m, said})
+		c.all = append(c.all, member{m, members.Parse[report.Report](m)})
 	}
 
 	var decision members.Decision

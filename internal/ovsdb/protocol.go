@@ -3,7 +3,6 @@ package ovsdb
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -32,8 +31,7 @@ type member struct {
 }
 
 type plan struct {
-	members.View
-	members.Decision
+	members.Plan
 	all []member
 	// leader is nil while the recorded cluster has none.
 	leader *member
@@ -42,26 +40,15 @@ type plan struct {
 // Decide is the members.Protocol of OVSDB.
 func Decide(view members.View) members.Decision {
 	p := newPlan(view)
-	for _, step := range []func() outcome.Outcome{
+	return p.Run(
 		p.replaceStuck, p.reconsider, p.refound, p.found, p.leave, p.admit, p.awaitMembers, p.grow, p.restart, p.convert,
-	} {
-		if p.Outcome = step(); !p.Outcome.IsDone() {
-			break
-		}
-	}
-	return p.Decision
+	)
 }
 
 func newPlan(view members.View) *plan {
-	p := &plan{View: view, Decision: members.Decision{Orders: map[int]string{}}}
-	if p.Record.Notes == nil {
-		p.Record.Notes = map[string]string{}
-	}
+	p := &plan{Plan: members.NewPlan(view)}
 	for _, seen := range view.Members {
-		m := member{Member: seen}
-		if json.Unmarshal(seen.Report, &m.state) != nil {
-			m.state = state{}
-		}
+		m := member{seen, members.Parse[state](seen)}
 		p.all = append(p.all, m)
 		// A founder's cluster, or after the loss of the ledger the one that the volumes hold.
 		if m.Cluster != "" && m.Cluster != p.cluster() && (p.cluster() == "" || p.noted(refoundingNote, m)) {
@@ -264,9 +251,4 @@ func (p *plan) convert() outcome.Outcome {
 	return p.leader.doing("converts the database to the new schema")
 }
 
-func (m member) doing(what string) outcome.Outcome {
-	if m.Problem != "" {
-		what += ": " + m.Problem
-	}
-	return outcome.Progressing("member %d %s", m.Ordinal, what)
-}
+func (m member) doing(what string) outcome.Outcome { return m.Doing(what, m.Problem) }

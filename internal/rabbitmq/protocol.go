@@ -2,7 +2,6 @@
 package rabbitmq
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -27,8 +26,7 @@ type member struct {
 }
 
 type plan struct {
-	members.View
-	members.Decision
+	members.Plan
 	all []member
 	// running are those that run in the recorded cluster.
 	running []member
@@ -37,27 +35,16 @@ type plan struct {
 // Decide is the members.Protocol of RabbitMQ.
 func Decide(view members.View) members.Decision {
 	p := newPlan(view)
-	for _, step := range []func() outcome.Outcome{
+	return p.Run(
 		p.replaceStuck, p.reconsider, p.found, p.finishLeaving, p.dropAbsent, p.admit,
 		p.awaitMembers, p.awaitQueues, p.enableFlags, p.resize, p.restart,
-	} {
-		if p.Outcome = step(); !p.Outcome.IsDone() {
-			break
-		}
-	}
-	return p.Decision
+	)
 }
 
 func newPlan(view members.View) *plan {
-	p := &plan{View: view, Decision: members.Decision{Orders: map[int]string{}}}
-	if p.Record.Notes == nil {
-		p.Record.Notes = map[string]string{}
-	}
+	p := &plan{Plan: members.NewPlan(view)}
 	for _, seen := range view.Members {
-		m := member{Member: seen}
-		if json.Unmarshal(seen.Report, &m.state) != nil {
-			m.state = state{}
-		}
+		m := member{seen, members.Parse[state](seen)}
 		p.all = append(p.all, m)
 		// The founder's cluster, or after the loss of the ledger the one that the volumes hold.
 		if p.cluster() == "" && m.Cluster != "" {
@@ -261,12 +248,7 @@ func (m member) idle() bool {
 	return (m.State == "" || m.State == broker.Empty) && verb != broker.Found && verb != broker.Join
 }
 
-func (m member) doing(what string) outcome.Outcome {
-	if m.Problem != "" {
-		what += ": " + m.Problem
-	}
-	return outcome.Progressing("member %d %s", m.Ordinal, what)
-}
+func (m member) doing(what string) outcome.Outcome { return m.Doing(what, m.Problem) }
 
 func queues(n int) string {
 	if n == 1 {
