@@ -23,9 +23,17 @@ import (
 // Placeholder stands for a value that is not known without a cluster.
 const Placeholder = "PLACEHOLDER"
 
+// Watch knows a resource's own Secrets with no request, though it may be behind the cluster.
+type Watch interface {
+	// NoStrays reports whether it is known that all of them with a label of the value "true" are used.
+	NoStrays(label string, used func(name string) bool) bool
+}
+
 // Env is the world as Gather sees it.
 type Env struct {
-	Store    store.Store
+	Store store.Store
+	// Watch may be nil. It saves lists, each of which costs the API server a look at every Secret of the namespace.
+	Watch    Watch
 	Resource *object.Object
 	Ledger   *ledger.Ledger
 	Now      time.Time

@@ -85,9 +85,9 @@ func TestWholeCloud(t *testing.T) {
 	report("whole cloud, memory at rest", "under 128 MiB", before < 128, "%.0f MiB; peak %.0f", before, c.mebibytes(t, "VmHWM"))
 
 	c.requests(t)
-	cpu := c.cpuSeconds(t)
+	cpu := cpuSeconds(t, c.Process.Pid)
 	time.Sleep(*idleTime)
-	share, idle := 100*(c.cpuSeconds(t)-cpu)/idleTime.Seconds(), c.requests(t)
+	share, idle := 100*(cpuSeconds(t, c.Process.Pid)-cpu)/idleTime.Seconds(), c.requests(t)
 	name := fmt.Sprintf("idle for %v, ", *idleTime)
 	report(name+"writes", "none", len(idle.writes) == 0, "%d", len(idle.writes))
 	report(name+"reads", "none", idle.reads == 0, "%d", idle.reads)

@@ -3,7 +3,10 @@
 package bench
 
 import (
+	"flag"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -35,6 +38,8 @@ spec:
   versions:
     - {name: v1, served: true, storage: true, subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}`
 )
+
+var alone = flag.Bool("alone", false, "leave out the library's two baselines, which take most of the time")
 
 func widgets(t *testing.T, namespace, kind string) (all []*object.Object) {
 	t.Helper()
@@ -80,15 +85,24 @@ func (l *lab) converge(t *testing.T, namespace, kind, condition string) {
 	<-finished
 }
 
-type result struct{ seconds, requests, writes samples }
+// result has the CPU seconds of the contender and of the API server too.
+type result struct{ seconds, requests, writes, ownCPU, serverCPU samples }
 
-func (r *result) add(started time.Time, ended time.Time, counted requests) {
-	r.seconds = append(r.seconds, ended.Sub(started).Seconds())
+// measure adds one run of work, which returns the CPU seconds that the contender has spent on it.
+func (l *lab) measure(t *testing.T, r *result, work func() float64) {
+	t.Helper()
+	l.requests(t)
+	server, started := l.serverCPU(t), time.Now()
+	r.ownCPU = append(r.ownCPU, work())
+	r.seconds = append(r.seconds, time.Since(started).Seconds())
+	r.serverCPU = append(r.serverCPU, l.serverCPU(t)-server)
+	counted := l.requests(t)
 	r.requests, r.writes = append(r.requests, float64(counted.total())), append(r.writes, float64(len(counted.writes)))
 }
 
 func (r *result) String() string {
-	return fmt.Sprintf("%s s, %s requests, %.0f of them writes", r.seconds.show("%.1f"), r.requests.show("%.0f"), r.writes.median())
+	return fmt.Sprintf("%s s, %s requests, %.0f writes; CPU %.1f s, and the API server's %.1f s",
+		r.seconds.show("%.1f"), r.requests.show("%.0f"), r.writes.median(), r.ownCPU.median(), r.serverCPU.median())
 }
 
 func (l *lab) floor(t *testing.T, into *result) {
@@ -105,9 +119,11 @@ func (l *lab) floor(t *testing.T, into *result) {
 	config.QPS = -1
 	c, err := client.New(config, client.Options{})
 	must(t, err)
-	started := time.Now()
-	applyAll(t, c, rendered)
-	into.add(started, time.Now(), l.requests(t))
+	l.measure(t, into, func() float64 {
+		before := cpuSeconds(t, os.Getpid())
+		applyAll(t, c, rendered)
+		return cpuSeconds(t, os.Getpid()) - before
+	})
 }
 
 func (l *lab) compete(t *testing.T, role string, converge, restart *result) {
@@ -118,25 +134,28 @@ func (l *lab) compete(t *testing.T, role string, converge, restart *result) {
 	}
 	c := l.start(t, role, namespace)
 	c.await(t, "started")
-	l.requests(t)
-	started := time.Now()
-	l.converge(t, namespace, kind, condition)
-	converge.add(started, time.Now(), l.requests(t))
+	l.measure(t, converge, func() float64 {
+		before := cpuSeconds(t, c.Process.Pid)
+		l.converge(t, namespace, kind, condition)
+		return cpuSeconds(t, c.Process.Pid) - before
+	})
 	c.stop(t)
 
-	l.requests(t)
-	started = time.Now()
-	c = l.start(t, role, namespace)
-	c.await(t, "idle")
-	ended := time.Now()
+	l.measure(t, restart, func() float64 {
+		c = l.start(t, role, namespace)
+		c.await(t, "idle")
+		return cpuSeconds(t, c.Process.Pid)
+	})
 	c.stop(t)
-	restart.add(started, ended, l.requests(t))
 }
 
 func TestConverge(t *testing.T) {
 	l := newLab(t, "deployment")
 	must(t, l.Client.Create(t.Context(), testkit.Object(t, plainCRD)))
 	roles := []string{"windlass", "stock", "tuned"}
+	if *alone {
+		roles = roles[:1]
+	}
 	floor, converge, restart := &result{}, map[string]*result{}, map[string]*result{}
 	for _, role := range roles {
 		converge[role], restart[role] = &result{}, &result{}
@@ -151,17 +170,20 @@ func TestConverge(t *testing.T) {
 	for _, role := range roles {
 		report("converge 100: "+role, "", false, "%v", converge[role])
 	}
-	times := func(a, b *result) float64 { return a.seconds.median() / b.seconds.median() }
-	for role, target := range map[string]float64{"stock": 10, "tuned": 3} {
-		faster := times(converge[role], converge["windlass"])
-		report("converge 100, against "+role, fmt.Sprintf("%.0f times as fast", target), faster >= target, "%.1f times as fast", faster)
-	}
-	slower := times(converge["windlass"], floor)
-	report("converge 100, against the floor", "within 2 times", slower <= 2, "%.1f times", slower)
 	for _, role := range roles {
 		report("restart with 100: "+role, "", false, "%v", restart[role])
 	}
-	faster, writes := times(restart["stock"], restart["windlass"]), restart["windlass"].writes
-	report("restart with 100, against stock", "10 times as fast", faster >= 10, "%.1f times as fast", faster)
-	report("restart with 100, writes", "none", writes.show("%.0f") == "0 (0 to 0)", "%s", writes.show("%.0f"))
+	faster := func(name string, of map[string]*result, role string, target float64) {
+		if of[role] != nil {
+			times := of[role].seconds.median() / of["windlass"].seconds.median()
+			report(name+", against "+role, fmt.Sprintf("%.0f times as fast", target), times >= target, "%.1f times as fast", times)
+		}
+	}
+	faster("converge 100", converge, "stock", 10)
+	faster("converge 100", converge, "tuned", 3)
+	slower := converge["windlass"].seconds.median() / floor.seconds.median()
+	report("converge 100, against the floor", "within 2 times", slower <= 2, "%.1f times", slower)
+	faster("restart with 100", restart, "stock", 10)
+	writes := restart["windlass"].writes
+	report("restart with 100, writes", "none", slices.Max(writes) == 0, "%s", writes.show("%.0f"))
 }

@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/client-go/discovery"
+
 	"github.com/windlass-operator/windlass/internal/testenv"
 	"github.com/windlass-operator/windlass/internal/testenv/widget"
 )
@@ -89,6 +91,18 @@ func (l *lab) requests(t *testing.T) (counted requests) {
 	return counted
 }
 
+// serverCPU is the API server's so far, in seconds.
+func (l *lab) serverCPU(t *testing.T) float64 {
+	t.Helper()
+	server, err := discovery.NewDiscoveryClientForConfig(l.Config)
+	must(t, err)
+	metrics, err := server.RESTClient().Get().AbsPath("/metrics").DoRaw(t.Context())
+	must(t, err)
+	seconds, err := strconv.ParseFloat(string(regexp.MustCompile(`\nprocess_cpu_seconds_total (\S+)`).FindSubmatch(metrics)[1]), 64)
+	must(t, err)
+	return seconds
+}
+
 // contender is an operator in a process of its own: this program, in TestContender.
 type contender struct {
 	*exec.Cmd
@@ -129,9 +143,9 @@ func (c *contender) stop(t *testing.T) {
 	must(t, c.Wait())
 }
 
-func (c *contender) proc(t *testing.T, file string) string {
+func proc(t *testing.T, pid int, file string) string {
 	t.Helper()
-	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", c.Process.Pid, file))
+	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
 	must(t, err)
 	return string(text)
 }
@@ -139,15 +153,15 @@ func (c *contender) proc(t *testing.T, file string) string {
 // mebibytes reads VmRSS, or VmHWM for its peak.
 func (c *contender) mebibytes(t *testing.T, field string) float64 {
 	t.Helper()
-	kibibytes, err := strconv.ParseFloat(regexp.MustCompile(field + `:\s+(\d+)`).FindStringSubmatch(c.proc(t, "status"))[1], 64)
+	kibibytes, err := strconv.ParseFloat(regexp.MustCompile(field + `:\s+(\d+)`).FindStringSubmatch(proc(t, c.Process.Pid, "status"))[1], 64)
 	must(t, err)
 	return kibibytes / 1024
 }
 
-func (c *contender) cpuSeconds(t *testing.T) (sum float64) {
+func cpuSeconds(t *testing.T, pid int) (sum float64) {
 	t.Helper()
 	const user, system, ticksPerSecond = 13, 14, 100
-	for _, field := range strings.Fields(c.proc(t, "stat"))[user : system+1] {
+	for _, field := range strings.Fields(proc(t, pid, "stat"))[user : system+1] {
 		ticks, err := strconv.ParseFloat(field, 64)
 		must(t, err)
 		sum += ticks / ticksPerSecond

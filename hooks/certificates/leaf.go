@@ -61,6 +61,12 @@ func ensureLeaf(ctx context.Context, env *hooks.Env, ca *authority, declaration 
 
 // releaseLeaves stops a change of the CA's key from waiting for Secrets that the resource no longer gets from it.
 func releaseLeaves(ctx context.Context, env *hooks.Env, declarations []*object.Object) error {
+	used := func(name string) bool {
+		return slices.ContainsFunc(declarations, func(o *object.Object) bool { return builtIn(o) && o.GetName() == name })
+	}
+	if env.Watch != nil && env.Watch.NoStrays(leafLabel, used) {
+		return nil
+	}
 	labels := object.AsParent(env.Resource).Labels()
 	labels[leafLabel] = shared
 	var leaves corev1.SecretList
@@ -68,7 +74,7 @@ func releaseLeaves(ctx context.Context, env *hooks.Env, declarations []*object.O
 		return err
 	}
 	for _, leaf := range leaves.Items {
-		if slices.ContainsFunc(declarations, func(o *object.Object) bool { return builtIn(o) && o.GetName() == leaf.Name }) {
+		if used(leaf.Name) {
 			continue
 		}
 		delete(leaf.Labels, leafLabel)

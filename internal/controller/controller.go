@@ -199,7 +199,10 @@ func (r *reconciler) report(ctx context.Context, request reconcile.Request, pass
 		r.Hub.Subscribe(pass.reader, pass.targets, func() { r.wake(request) })
 	}
 	pass.Report.Outcome = result
-	if err = errors.Join(err, r.Status.Write(ctx, pass.Resource, pass.Report)); err != nil {
+	if err != nil || !pass.again {
+		err = errors.Join(err, r.Status.Write(ctx, pass.Resource, pass.Report))
+	}
+	if err != nil {
 		return reconcile.Result{}, err
 	}
 	if r.period > 0 {

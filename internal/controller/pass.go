@@ -2,9 +2,11 @@ package controller
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -17,7 +19,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/watch"
 )
 
-// Pass is one reconcile of one resource. Nothing is carried from one pass to the next but what is in the cluster.
+// Pass is one reconcile of one resource. No decision rests on an earlier pass, but for what that has left in the cluster.
 type Pass struct {
 	Shared
 	Resource *object.Object
@@ -32,6 +34,7 @@ type Pass struct {
 
 	reader  *watch.Reader
 	targets map[watch.Target]bool
+	again   bool
 }
 
 func newPass(shared Shared, resource *object.Object) *Pass {
@@ -46,7 +49,7 @@ func newPass(shared Shared, resource *object.Object) *Pass {
 	}
 	p.reader = shared.Hub.Begin(watch.Subscriber{Namespace: resource.GetNamespace(), Parent: p.Parent()}, shared.Client)
 	p.Client = p.reader
-	p.Store = &store.Cluster{Client: p.Client, Namespace: resource.GetNamespace(), OnGet: p.noteRead}
+	p.Store = &store.Cluster{Client: p.Client, Namespace: resource.GetNamespace(), OnGet: p.noteRead, OnSave: p.noteSaved}
 	return p
 }
 
@@ -55,6 +58,26 @@ func (p *Pass) noteRead(gvk schema.GroupVersionKind, name string, found client.O
 		name = ""
 	}
 	p.targets[watch.Target{GVK: gvk, Name: name}] = true
+}
+
+// noteSaved spares an object that was missing, and is now the resource's own, a watch to itself.
+func (p *Pass) noteSaved(gvk schema.GroupVersionKind, saved client.Object) {
+	if byName := (watch.Target{GVK: gvk, Name: saved.GetName()}); p.targets[byName] && object.ParentOf(saved) == p.Parent() {
+		delete(p.targets, byName)
+		p.WatchOwn(gvk)
+	}
+}
+
+// Again asks for the next pass at once, and leaves the status to that one.
+func (p *Pass) Again() {
+	p.again = true
+	p.Alarm.Set(p.Now)
+}
+
+// NoStrays implements hooks.Watch.
+func (p *Pass) NoStrays(label string, used func(name string) bool) bool {
+	secrets, synced := p.reader.Watched(corev1.SchemeGroupVersion.WithKind("Secret"))
+	return synced && !slices.ContainsFunc(secrets, func(o client.Object) bool { return o.GetLabels()[label] == "true" && !used(o.GetName()) })
 }
 
 // WatchOwn brings another pass when one of the resource's objects of this kind changes.

@@ -14,11 +14,11 @@ import (
 	"slices"
 	"strings"
 
+	yaml "go.yaml.in/yaml/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 )
 
 // Object is one rendered object.
@@ -105,6 +105,7 @@ func Parse(stream string) ([]*Object, error) {
 func Format(objects []*Object) (string, error) {
 	var stream bytes.Buffer
 	for _, o := range objects {
+		// Kubernetes' own writer gives the same text, by way of JSON.
 		document, err := yaml.Marshal(o.Object)
 		if err != nil {
 			return "", fmt.Errorf("write %s: %w", KeyOf(o), err)

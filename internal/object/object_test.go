@@ -3,6 +3,8 @@ package object_test
 import (
 	"testing"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/testkit"
 )
@@ -16,6 +18,19 @@ func TestAStreamReadsBackWithPodsLast(t *testing.T) {
 	testkit.Equal(t, "first", object.KeyOf(set.Sorted()[0]), object.Secret("no"))
 	stream, err := object.Format(set.Sorted())
 	testkit.Must(t, err)
+	testkit.Equal(t, "objects", testkit.Objects(t, stream), set)
+}
+
+// Revisions hold this text, and a release whose text differed would get a new one.
+func TestFormatWritesAsKubernetesDoes(t *testing.T) {
+	set := testkit.Objects(t, `{apiVersion: v1, kind: Secret, metadata: {name: a, creationTimestamp: null},
+  numbers: [0, -1, 9007199254740993, 0.5], empty: [{}, [], ""], "y": true, "10": a, "9": b, Z: c,
+  texts: ["yes", "~", "010", "1e3", "1:20", "2025.1", "2025-01-01", "a: b", " a", "a\n b \n\n", "\t", "é\u2028", "<<", "# a"]}`)
+	want, err := yaml.Marshal(set.Sorted()[0].Object)
+	testkit.Must(t, err)
+	stream, err := object.Format(set.Sorted())
+	testkit.Must(t, err)
+	testkit.Equal(t, "text", stream, "---\n"+string(want))
 	testkit.Equal(t, "objects", testkit.Objects(t, stream), set)
 }
 

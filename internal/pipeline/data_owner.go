@@ -17,11 +17,17 @@ func checkDataIsFree(ctx context.Context, kind *catalog.Kind, request Request, r
 	if request.Offline || kind.PerNode || request.Ledger.Installed+request.Ledger.Committed != "" {
 		return nil, nil
 	}
+	users := slices.DeleteFunc(result.Output.Objects.Sorted(), func(o *object.Object) bool {
+		return o.GetKind() != "MySQLUser" || object.Annotation(o, dataAtAnnotation) == ""
+	})
+	if len(users) == 0 {
+		return nil, nil
+	}
 	siblings, err := ledger.Siblings(ctx, result.Draft, object.AsParent(request.Resource))
-	for _, o := range result.Output.Objects.Sorted() {
+	for _, o := range users {
 		at, field := object.Annotation(o, dataAtAnnotation), object.Annotation(o, dataFieldAnnotation)
 		for _, name := range slices.Sorted(maps.Keys(siblings)) {
-			if l := siblings[name]; at != "" && o.GetKind() == "MySQLUser" && l.DataAt[field] == at && l.Installed+l.Committed != "" {
+			if l := siblings[name]; l.DataAt[field] == at && l.Installed+l.Committed != "" {
 				return finding.List{finding.Errorf(finding.Dotted("metadata.name"), "%s holds the data of %s %s", at, request.Resource.GetKind(), name).
 					Fix("Use that name, which has the keys to it. To start empty, drop the schema and purge %s.", name)}, nil
 			}

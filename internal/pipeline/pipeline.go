@@ -86,6 +86,8 @@ type Request struct {
 	Resource *object.Object
 	// Store is only read. It is nil for a namespace in which nothing exists.
 	Store store.Reader
+	// Watch is nil outside the operator.
+	Watch hooks.Watch
 	// Ledger is changed to match the result.
 	Ledger *ledger.Ledger
 	// Applied is the release as it runs, if there is one, and AppliedValues what it was last given.
@@ -176,7 +178,7 @@ func (p *Pipeline) build(ctx context.Context, kind *catalog.Kind, request Reques
 	}
 	result.Draft = store.NewDraft(request.Store)
 	result.Output, result.Snapshot, err = p.runHooks(ctx, objects, &hooks.Env{
-		Store: result.Draft, Resource: request.Resource, Ledger: request.Ledger,
+		Store: result.Draft, Watch: request.Watch, Resource: request.Resource, Ledger: request.Ledger,
 		Now: request.Now, Settle: p.options.Settle, Offline: request.Offline,
 	})
 	return err

@@ -86,6 +86,15 @@ func (p *Pipeline) values(spec map[string]any, request Request, t transition.Tra
 	return values
 }
 
+// WithOriginOf returns values as they would be if their transition came from the release that the other's does.
+func WithOriginOf(values, other map[string]any) map[string]any {
+	ours, _ := values["windlass"].(map[string]any)
+	theirs, _ := other["windlass"].(map[string]any)
+	values, ours = maps.Clone(values), maps.Clone(ours)
+	values["windlass"], ours["installedRelease"] = ours, theirs["installedRelease"]
+	return values
+}
+
 // backupFirst is true until an upgrade is committed. After that a backup would not be one of the old release.
 func backupFirst(request Request, t transition.Transition) bool {
 	return t.Type == transition.Upgrade && request.Ledger.Committed == "" &&

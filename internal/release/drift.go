@@ -25,7 +25,11 @@ func (r *Release) Repair(ctx context.Context) (repaired []object.Key, failed map
 		if live != nil && live.GetNamespace() == "" {
 			wanted.SetNamespace("")
 		}
-		if live != nil && (live.GetDeletionTimestamp() != nil || !drifted(live, wanted)) {
+		if live != nil && live.GetDeletionTimestamp() != nil {
+			continue
+		}
+		if live != nil && !drifted(live, wanted) {
+			r.noteIntact(applied, live)
 			continue
 		}
 		if err := r.restore(ctx, wanted, live); err != nil {

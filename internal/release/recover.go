@@ -80,7 +80,7 @@ func (r *Release) findApplied(ctx context.Context) error {
 	unserved := map[object.Key]bool{}
 	seen := object.Set{}
 	for _, revision := range candidates {
-		objects, err := object.Parse(revision.Manifest)
+		objects, err := r.manifests.parse(revision.Manifest)
 		if err != nil {
 			return fmt.Errorf("read revision %d: %w", revision.Version, err)
 		}
@@ -126,6 +126,12 @@ func (r *Release) rebase(base *helmrelease.Release) error {
 
 // get returns nil with any error.
 func (r *Release) get(ctx context.Context, o *object.Object) (*object.Object, error) {
+	// After a failure, only the cluster can tell which version is live.
+	if r.newest(helmrelease.StatusDeployed) == 0 {
+		if live := r.stillIntact(o); live != nil {
+			return live, nil
+		}
+	}
 	live := &object.Object{}
 	live.SetGroupVersionKind(o.GroupVersionKind())
 	if err := r.client.Get(ctx, client.ObjectKeyFromObject(o), live); err != nil {

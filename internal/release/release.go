@@ -21,9 +21,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/windlass-operator/windlass/internal/catalog"
+	"github.com/windlass-operator/windlass/internal/memo"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/outcome"
 	"github.com/windlass-operator/windlass/internal/pipeline"
@@ -37,8 +39,10 @@ const contentLabel = "windlass.dev/content"
 
 // Helm opens releases.
 type Helm struct {
-	secrets corev1client.SecretsGetter
-	actions helmclient.ActionClientGetter
+	secrets   corev1client.SecretsGetter
+	actions   helmclient.ActionClientGetter
+	manifests manifests
+	intact    *lru.Cache
 }
 
 // NewHelm sends no request.
@@ -51,16 +55,17 @@ func NewHelm(config *rest.Config, mapper meta.RESTMapper) (*Helm, error) {
 	}
 	config.ContentType = ""
 
-	// The library's own gives the revisions an owner, so they would be collected before the uninstall that needs them.
-	storage := func(_ context.Context, resource client.Object, _ *rest.Config) (driver.Driver, error) {
-		return driver.NewSecrets(secrets.Secrets(resource.GetNamespace())), nil
+	// Open sets the storage. The library's own gives the revisions an owner, so they would be collected before the
+	// uninstall that needs them.
+	none := func(context.Context, client.Object, *rest.Config) (driver.Driver, error) {
+		return driver.NewMemory(), nil
 	}
-	configs, err := helmclient.NewActionConfigGetter(config, mapper, helmclient.StorageDriverMapper(storage))
+	configs, err := helmclient.NewActionConfigGetter(config, mapper, helmclient.StorageDriverMapper(none))
 	if err != nil {
 		return nil, err
 	}
 	actions, err := helmclient.NewActionClientGetter(configs, helmclient.WithFailureRollbacks(false))
-	return &Helm{secrets: secrets, actions: actions}, err
+	return &Helm{secrets: secrets, actions: actions, manifests: manifests{memo.New[[]byte](32)}, intact: lru.New(16384)}, err
 }
 
 // Release is the release of one resource, for one pass.
@@ -72,14 +77,20 @@ type Release struct {
 	// Values are those of the last revision that was applied in full, or nil.
 	Values map[string]any
 
-	client   client.Client
-	actions  helmclient.ActionInterface
-	kind     *catalog.Kind
-	resource *object.Object
+	manifests manifests
+	intact    *lru.Cache
+	client    client.Client
+	actions   helmclient.ActionInterface
+	kind      *catalog.Kind
+	resource  *object.Object
 	// history is newest first, and may end with the deployed revision.
 	history []*helmrelease.Release
 	// corrected has the revisions that Recover must write.
 	corrected []*helmrelease.Release
+	// formatted is the last manifest that format has written.
+	formatted string
+	// written has the objects that Helm has sent, as the cluster has stored them.
+	written []*object.Object
 }
 
 // Open reads a resource's release and its objects. It writes nothing. The client must be uncached.
@@ -89,16 +100,23 @@ func (h *Helm) Open(ctx context.Context, c client.Client, kind *catalog.Kind, re
 	if err != nil {
 		return nil, err
 	}
+	r := &Release{
+		Applied: object.Set{}, Live: object.Set{},
+		manifests: h.manifests, intact: h.intact, client: c, actions: actions, kind: kind, resource: resource,
+	}
 	if !kind.Chart.Ordinary {
 		// Otherwise Helm reads the cluster's whole discovery for each action.
 		actions.Config().Capabilities = chartutil.DefaultCapabilities
-		actions.Config().KubeClient = thorough{actions.Config().KubeClient.(*kube.Client)}
+		actions.Config().KubeClient = kubeClient{actions.Config().KubeClient.(*kube.Client), r}
 	}
-	r := &Release{Applied: object.Set{}, Live: object.Set{}, client: c, actions: actions, kind: kind, resource: resource}
-
-	if r.history, err = readHistory(ctx, h.secrets.Secrets(resource.GetNamespace()), r.name()); err != nil {
+	stored, err := readRevisions(ctx, h.secrets.Secrets(resource.GetNamespace()), r.name())
+	if err == nil {
+		r.history, err = stored.history()
+	}
+	if err != nil {
 		return nil, fmt.Errorf("read Helm release %s: %w", r.name(), err)
 	}
+	actions.Config().Releases.Driver = driver.NewSecrets(stored)
 	if len(r.history) == 0 || r.uninstalled() {
 		return r, nil
 	}
@@ -114,20 +132,33 @@ func (r *Release) Exists() bool { return len(r.history) > 0 }
 // ChartVersion is that of the last revision, of a release that exists.
 func (r *Release) ChartVersion() string { return r.history[0].Chart.Metadata.Version }
 
-// Apply makes a revision, unless the release has this manifest and these values already. Values count too, as some
-// shape only what stands outside the release. It reports whether it made one. An ordinary chart takes no manifest: Helm
-// renders it, and only when the chart or the values have changed, as its output may differ each time.
+// Has reports whether the release is deployed with this manifest and these values. Values count too, as some shape only
+// what stands outside the release. An ordinary chart takes no manifest: Helm renders it, and only when the chart or the
+// values have changed, as its output may differ each time.
+func (r *Release) Has(values map[string]any, manifest object.Set) bool {
+	if !r.Exists() || r.history[0].Info.Status != helmrelease.StatusDeployed || !slices.Contains(r.resource.GetFinalizers(), Finalizer) {
+		return false
+	}
+	text, err := r.format(manifest)
+	return err == nil && (r.history[0].Manifest == text || r.kind.Chart.Ordinary) && r.history[0].Labels[contentLabel] == r.content(text, values)
+}
+
+// Apply makes a revision, unless the release Has it already. It reports whether it made one.
 func (r *Release) Apply(ctx context.Context, values map[string]any, manifest object.Set) (bool, error) {
+	if r.Has(values, manifest) {
+		return false, nil
+	}
 	text, err := r.format(manifest)
 	if err != nil {
 		return false, err
 	}
-	current := r.Exists() && r.history[0].Info.Status == helmrelease.StatusDeployed &&
-		(r.history[0].Manifest == text || r.kind.Chart.Ordinary) && r.history[0].Labels[contentLabel] == r.content(text, values)
-	if current && slices.Contains(r.resource.GetFinalizers(), Finalizer) {
-		return false, nil
+	err = r.reconcile(ctx, values, text)
+	for _, live := range r.written {
+		if applied := manifest[object.KeyOf(live)]; applied != nil && !drifted(live, r.owned(applied)) {
+			r.noteIntact(applied, live)
+		}
 	}
-	return true, r.reconcile(ctx, values, text)
+	return true, err
 }
 
 func (r *Release) content(manifest string, values map[string]any) string {
@@ -151,6 +182,9 @@ func (f *Failure) Outcome() outcome.Outcome {
 
 // Failure returns how the last tries of this very manifest went wrong, or nil. Each try costs a revision.
 func (r *Release) Failure(values map[string]any, manifest object.Set) *Failure {
+	if !r.Exists() || r.history[0].Info.Status != helmrelease.StatusFailed {
+		return nil
+	}
 	text, err := r.format(manifest)
 	if err != nil {
 		return nil
@@ -176,21 +210,3 @@ func (r *Release) Failure(values map[string]any, manifest object.Set) *Failure {
 
 // Uninstall removes the release of a resource that is being deleted, and then its finalizer.
 func (r *Release) Uninstall(ctx context.Context) error { return r.reconcile(ctx, nil, "") }
-
-// format gives every object its owner. Held objects get it too, as they may be from an earlier resource of this name.
-func (r *Release) format(manifest object.Set) (string, error) {
-	objects := manifest.Sorted()
-	for i, o := range objects {
-		objects[i] = r.owned(o)
-	}
-	return object.Format(objects)
-}
-
-func (r *Release) owned(o *object.Object) *object.Object {
-	o = o.DeepCopy()
-	// An ordinary chart's objects may be outside the namespace, where an owner cannot reach. The uninstall removes them.
-	if !r.kind.Chart.Ordinary && object.Annotation(o, "helm.sh/resource-policy") != "keep" {
-		o.SetOwnerReferences(object.OwnedBy(r.resource))
-	}
-	return o
-}

@@ -64,6 +64,9 @@ func (d *Draft) Save(_ context.Context, o client.Object) error {
 	return nil
 }
 
+// Empty reports whether nothing has been saved.
+func (d *Draft) Empty() bool { return len(d.order) == 0 }
+
 // Commit makes the writes, in the order in which they were first asked for, and stops at the first that fails.
 func (d *Draft) Commit(ctx context.Context, to Store) error {
 	for _, key := range d.order {

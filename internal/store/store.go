@@ -34,6 +34,8 @@ type Cluster struct {
 	Namespace string
 	// OnGet, if set, learns of each object that was asked for. found is nil for a missing one.
 	OnGet func(gvk schema.GroupVersionKind, name string, found client.Object)
+	// OnSave, if set, learns of each object that was saved.
+	OnSave func(gvk schema.GroupVersionKind, saved client.Object)
 }
 
 // Get implements Reader.
@@ -76,6 +78,9 @@ func (c *Cluster) Save(ctx context.Context, o client.Object) error {
 	}
 	if err != nil {
 		return fmt.Errorf("write %s %s: %w", gvk.Kind, o.GetName(), err)
+	}
+	if c.OnSave != nil {
+		c.OnSave(gvk, o)
 	}
 	return nil
 }

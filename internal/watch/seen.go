@@ -38,11 +38,31 @@ func (v versions) has(o client.Object) bool {
 // The pass's own writes do.
 type Reader struct {
 	client.Client
+	hub *Hub
 	who Subscriber
 
 	mutex sync.Mutex
 	seen  map[schema.GroupKind]versions
 	wrote bool
+}
+
+// Watched returns the names, labels and versions of the resource's own objects of a kind, with no request. They may be behind the
+// cluster. synced is false while the kind is not watched.
+func (r *Reader) Watched(gvk schema.GroupVersionKind) (objects []client.Object, synced bool) {
+	return r.hub.own(r.who, gvk)
+}
+
+// Unchanged reports whether the watch has an own object at this very version, and then counts that as read. If the
+// watch is behind, its next event brings another pass.
+func (r *Reader) Unchanged(gvk schema.GroupVersionKind, name, version string) bool {
+	objects, _ := r.Watched(gvk)
+	for _, o := range objects {
+		if o.GetName() == name && o.GetResourceVersion() == version {
+			r.note(gvk.GroupKind(), o)
+			return true
+		}
+	}
+	return false
 }
 
 // Create implements client.Client.

@@ -86,7 +86,7 @@ func (h *Hub) Begin(who Subscriber, c client.Client) *Reader {
 	if sub := h.subscriptions[who]; sub != nil {
 		sub.stirred = map[source]bool{}
 	}
-	return &Reader{Client: c, who: who, seen: map[schema.GroupKind]versions{}}
+	return &Reader{Client: c, hub: h, who: who, seen: map[schema.GroupKind]versions{}}
 }
 
 // End ends a pass. Unless that has subscribed, the resource goes on watching what it did, and any event wakes it.
@@ -108,12 +108,7 @@ func (h *Hub) End(pass *Reader) {
 func (h *Hub) Subscribe(pass *Reader, targets map[Target]bool, wake func()) {
 	who, sub := pass.who, &subscription{wake: wake, seen: map[source]versions{}}
 	for target := range targets {
-		// A kind that is not served has no objects to watch.
-		if mapping, err := h.mapper.RESTMapping(target.GVK.GroupKind(), target.GVK.Version); err == nil {
-			s := source{kind: target.GVK.GroupKind(), resource: mapping.Resource, namespace: who.Namespace, name: target.Name}
-			if mapping.Scope.Name() == meta.RESTScopeNameRoot || (target.Name == "" && h.clusterWide) {
-				s.namespace = metav1.NamespaceAll
-			}
+		if s, served := h.sourceOf(who, target); served {
 			sub.seen[s] = pass.seen[s.kind]
 		}
 	}
@@ -146,6 +141,30 @@ func (h *Hub) Subscribe(pass *Reader, targets map[Target]bool, wake func()) {
 		// What it has written may have been undone already, which no comparison would show.
 		wake()
 	}
+}
+
+func (h *Hub) sourceOf(who Subscriber, target Target) (s source, served bool) {
+	mapping, err := h.mapper.RESTMapping(target.GVK.GroupKind(), target.GVK.Version)
+	if err != nil {
+		return s, false
+	}
+	s = source{kind: target.GVK.GroupKind(), resource: mapping.Resource, namespace: who.Namespace, name: target.Name}
+	if mapping.Scope.Name() == meta.RESTScopeNameRoot || (target.Name == "" && h.clusterWide) {
+		s.namespace = metav1.NamespaceAll
+	}
+	return s, true
+}
+
+// own returns what the watch of a kind has of a resource's objects. synced is false if there is no such watch yet.
+func (h *Hub) own(who Subscriber, gvk schema.GroupVersionKind) (objects []client.Object, synced bool) {
+	s, _ := h.sourceOf(who, Target{GVK: gvk})
+	h.mutex.Lock()
+	r := h.sources[s]
+	h.mutex.Unlock()
+	if r == nil || !r.informer.HasSynced() {
+		return nil, false
+	}
+	return r.objectsFor(who), true
 }
 
 func (h *Hub) start(s source) *running {
@@ -218,23 +237,27 @@ func (r *running) tell(who Subscriber, sub *subscription) {
 	}
 }
 
-func (r *running) knownTo(who Subscriber, seen versions) bool {
-	var objects []any
+func (r *running) objectsFor(who Subscriber) (objects []client.Object) {
+	var items []any
 	if store := r.informer.GetIndexer(); r.name == "" {
-		objects, _ = store.ByIndex(byParent, indexOf(who.Parent)) // The index exists.
+		items, _ = store.ByIndex(byParent, indexOf(who.Parent)) // The index exists.
 	} else {
-		objects = store.List()
+		items = store.List()
 	}
-	watched := 0
-	for _, item := range objects {
-		o := item.(client.Object)
-		if r.name == "" && who.Namespace != "" && o.GetNamespace() != who.Namespace {
-			continue
-		}
-		if watched++; !seen.has(o) {
-			return false
+	for _, item := range items {
+		if o := item.(client.Object); r.name != "" || who.Namespace == "" || o.GetNamespace() == who.Namespace {
+			objects = append(objects, o)
 		}
 	}
+	return objects
+}
+
+func (r *running) knownTo(who Subscriber, seen versions) bool {
+	objects := r.objectsFor(who)
+	if slices.ContainsFunc(objects, func(o client.Object) bool { return !seen.has(o) }) {
+		return false
+	}
+	watched := len(objects)
 	for key, v := range seen {
 		if r.name == "" && v.own || r.name != "" && key.Name == r.name && v.number != 0 {
 			watched--
@@ -252,13 +275,13 @@ func indexOf(parent object.Parent) string {
 	return parent.Group + "/" + parent.Plural + "/" + parent.Name
 }
 
-// trim keeps what tells an object's parent and its version.
+// trim keeps an object's labels and its version.
 func trim(o any) (any, error) {
 	full, isObject := o.(*metav1.PartialObjectMetadata)
 	if !isObject {
 		return o, nil
 	}
 	return &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{
-		Namespace: full.Namespace, Name: full.Name, ResourceVersion: full.ResourceVersion, Labels: object.ParentOf(full).Labels(),
+		Namespace: full.Namespace, Name: full.Name, ResourceVersion: full.ResourceVersion, Labels: full.Labels,
 	}}, nil
 }

@@ -20,7 +20,7 @@ import (
 
 func (p *pass) request() pipeline.Request {
 	return pipeline.Request{
-		Resource: p.Resource, Store: p.Store, Ledger: p.ledger.Ledger, Now: p.Now,
+		Resource: p.Resource, Store: p.Store, Watch: p.Pass, Ledger: p.ledger.Ledger, Now: p.Now,
 		Applied: p.release.Applied, AppliedValues: p.release.Values,
 	}
 }
@@ -57,6 +57,9 @@ func (p *pass) adoptLedger(ctx context.Context) error {
 	}
 	// New passwords need no rotation.
 	credentials.TakeRequest(p.Resource, p.ledger.Ledger)
+	if p.result.Draft.Empty() {
+		return nil
+	}
 	return p.saveLedger(ctx)
 }
 
@@ -119,6 +122,10 @@ func (p *pass) saveLedger(ctx context.Context) error {
 }
 
 func (p *pass) applyManifest(ctx context.Context) (outcome.Outcome, error) {
+	// The end of an install or upgrade is worth no revision of its own.
+	if p.release.Has(pipeline.WithOriginOf(p.result.Values, p.release.Values), p.plan.Manifest) {
+		return outcome.Done(), nil
+	}
 	if failure := p.release.Failure(p.result.Values, p.plan.Manifest); failure != nil && p.Now.Before(failure.RetryAt) {
 		p.Alarm.Set(failure.RetryAt)
 		return failure.Outcome(), nil
@@ -140,7 +147,7 @@ func (p *pass) finish(ctx context.Context) (outcome.Outcome, error) {
 	}
 	if t := p.result.Transition; t.Type != transition.Steady {
 		// targetRelease may have moved on meanwhile.
-		p.Alarm.Set(p.Now)
+		p.Again()
 		return outcome.Progressing("release %s is installed", t.To), nil
 	}
 	if credentials.TakeRequest(p.Resource, p.ledger.Ledger) {
@@ -153,8 +160,9 @@ func (p *pass) finish(ctx context.Context) (outcome.Outcome, error) {
 }
 
 func (p *pass) dropOldCredentials(ctx context.Context) error {
-	// A node uses its service's. Each list costs the API server a look at every Secret of the namespace.
-	if p.Kind.PerNode {
+	used := func(name string) bool { return p.result.Output.Outside[object.Secret(name)] != nil }
+	// A node uses its service's.
+	if p.Kind.PerNode || p.NoStrays(credentials.DisposableLabel, used) {
 		return nil
 	}
 	labels := p.Parent().Labels()
@@ -165,7 +173,7 @@ func (p *pass) dropOldCredentials(ctx context.Context) error {
 		return err
 	}
 	for _, secret := range secrets.Items {
-		if p.result.Output.Outside[object.Secret(secret.Name)] == nil {
+		if !used(secret.Name) {
 			if err := p.Client.Delete(ctx, &secret); client.IgnoreNotFound(err) != nil {
 				return err
 			}

@@ -1,0 +1,68 @@
+package release
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/windlass-operator/windlass/internal/memo"
+	"github.com/windlass-operator/windlass/internal/object"
+)
+
+// manifests has the latest ones as JSON, which is several times faster to read than their YAML.
+type manifests struct{ memo.Table[[]byte] }
+
+func (m manifests) encode(text string) ([]byte, error) {
+	return m.Get(func() ([]byte, error) {
+		objects, err := object.Parse(text)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(append([]*object.Object{}, objects...))
+	}, text)
+}
+
+func (m manifests) parse(text string) (objects []*object.Object, err error) {
+	encoded, err := m.encode(text)
+	if err == nil {
+		err = json.Unmarshal(encoded, &objects)
+	}
+	return objects, err
+}
+
+// format gives every object its owner. Held objects get it too, as they may be from an earlier resource of this name.
+func (r *Release) format(manifest object.Set) (string, error) {
+	objects := manifest.Sorted()
+	for i, o := range objects {
+		objects[i] = r.owned(o)
+	}
+	encoded, err := json.Marshal(objects)
+	if err != nil {
+		return "", err
+	}
+	for _, text := range r.texts() {
+		if known, _ := r.manifests.encode(text); bytes.Equal(known, encoded) {
+			return text, nil
+		}
+	}
+	if r.formatted, err = object.Format(objects); err == nil {
+		_, err = r.manifests.Get(func() ([]byte, error) { return encoded, nil }, r.formatted)
+	}
+	return r.formatted, err
+}
+
+// texts are those that format need not write again.
+func (r *Release) texts() []string {
+	if r.Exists() {
+		return []string{r.history[0].Manifest, r.formatted}
+	}
+	return []string{r.formatted}
+}
+
+func (r *Release) owned(o *object.Object) *object.Object {
+	o = o.DeepCopy()
+	// An ordinary chart's objects may be outside the namespace, where an owner cannot reach. The uninstall removes them.
+	if !r.kind.Chart.Ordinary && object.Annotation(o, "helm.sh/resource-policy") != "keep" {
+		o.SetOwnerReferences(object.OwnedBy(r.resource))
+	}
+	return o
+}
