@@ -69,8 +69,8 @@ func FuzzPolicy(f *testing.F) {
 		if err := yaml.Unmarshal([]byte(file.Text), &got); err != nil || !maps.Equal(got, want) {
 			t.Errorf("YAML reads %q, %v from %q", got, err, file.Text)
 		}
-		if got := configfile.ReadOptions(configfile.Policy, file.Text); !maps.Equal(got, want) {
-			t.Errorf("ReadOptions reads %q from %q", got, file.Text)
+		if got := configfile.Read(configfile.Policy, file.Text).Options; !maps.Equal(got, map[string]configfile.Option{name: {Value: value}}) {
+			t.Errorf("Read reads %+v from %q", got, file.Text)
 		}
 	})
 }

@@ -156,12 +156,3 @@ func Read(format, text string) File {
 	}
 	return file
 }
-
-// ReadOptions gives the values of Read, secret ones included.
-func ReadOptions(format, text string) map[string]string {
-	values := map[string]string{}
-	for key, option := range Read(format, text).Options {
-		values[key] = option.Value
-	}
-	return values
-}

@@ -52,7 +52,7 @@ func TestEveryReleaseRendersCleanly(t *testing.T) {
 func TestOptionsTellWhatIsSecret(t *testing.T) {
 	d := keystone(t, "2025.1", "ldap: {password: a, url: b}, x: {client_secret: c}, federation: {trusted_dashboard: [d, e]}", "/ldap/user")
 	file, _ := render(t, d, configfile.Value{Text: " $f"})
-	values := configfile.ReadOptions(d.Format, file.Text)
+	read := configfile.Read(d.Format, file.Text).Options
 	for key, want := range map[string]configfile.Option{
 		"ldap.password":                {Value: "a", Secret: true},
 		"ldap.url":                     {Value: "b"},
@@ -60,8 +60,8 @@ func TestOptionsTellWhatIsSecret(t *testing.T) {
 		"federation.trusted_dashboard": {Value: "d\ne"},
 		"ldap.user":                    {Value: " $f", Secret: true},
 	} {
-		if got := file.Options[key]; got != want || values[key] != want.Value {
-			t.Errorf("%s: got %+v and %q, want %+v", key, got, values[key], want)
+		if got := file.Options[key]; got != want || read[key] != want {
+			t.Errorf("%s: got %+v and %+v, want %+v", key, got, read[key], want)
 		}
 	}
 }

@@ -41,7 +41,7 @@ func TestLimits(t *testing.T) {
 		data := []byte(tc.text)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		documents, faults := Parse("f", data)
+		documents, faults := parseFile("f", data)
 		runtime.ReadMemStats(&after)
 		if len(documents) > 0 || len(faults) != 1 || faults[0].Cause != tc.want.cause {
 			t.Errorf("%s: got %d documents and %v, want %q", name, len(documents), faults, tc.want.cause)
@@ -54,14 +54,14 @@ func TestLimits(t *testing.T) {
 
 func TestWithinLimits(t *testing.T) {
 	parseOne(t, header+"a: "+nested(maxDepth))
-	if documents, _ := Parse("f", []byte(bomb("[", "]")+"---\n"+spellings["merge key"])); len(documents) != 1 {
+	if documents, _ := parseFile("f", []byte(bomb("[", "]")+"---\n"+spellings["merge key"])); len(documents) != 1 {
 		t.Error("a refused document used up the aliases of the next")
 	}
 }
 
 func TestAliasesAreLimitedAcrossDocuments(t *testing.T) {
 	document := header + "a: &a " + strings.Repeat("x", 1000) + "\nb: [" + strings.Repeat("*a,", 1000) + "]\n---\n"
-	documents, faults := Parse("f", []byte(strings.Repeat(document, 9)))
+	documents, faults := parseFile("f", []byte(strings.Repeat(document, 9)))
 	if len(documents) != 8 || len(faults) != 1 || faults[0].Cause != tooManyAliases.cause {
 		t.Errorf("got %d documents and %v", len(documents), faults)
 	}
@@ -89,7 +89,7 @@ func benchmark(b *testing.B, name, text string, wantFaults int) {
 	b.Run(name, func(b *testing.B) {
 		b.ReportAllocs()
 		for b.Loop() {
-			if _, faults := Parse("f", data); len(faults) != wantFaults {
+			if _, faults := parseFile("f", data); len(faults) != wantFaults {
 				b.Fatal(faults)
 			}
 		}

@@ -11,13 +11,6 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// Parse reads the resources in one file. A document that is neither empty nor a resource is a fault.
-func Parse(name string, data []byte) ([]Document, []Fault) {
-	p := parser{file: name}
-	p.parse(data)
-	return p.documents, p.faults
-}
-
 // parser reads one file.
 //
 // Each document is read twice. The first reading gives a tree with lines, on which the limits and the keys are checked.

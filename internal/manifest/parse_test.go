@@ -60,7 +60,7 @@ var spellings = map[string]string{
 
 func parseOne(t *testing.T, text string) Document {
 	t.Helper()
-	documents, faults := Parse("f", []byte(text))
+	documents, faults := parseFile("f", []byte(text))
 	if len(documents) != 1 || len(faults) > 0 {
 		t.Fatalf("got %v and %v, want one document from:\n%s", documents, faults, text)
 	}
@@ -170,7 +170,7 @@ var broken = map[string]string{
 
 func TestFaults(t *testing.T) {
 	for text, want := range broken {
-		documents, faults := Parse("f", []byte(text))
+		documents, faults := parseFile("f", []byte(text))
 		if len(documents) > 0 || len(faults) != 1 || !strings.HasPrefix(faults[0].Error(), want) {
 			t.Errorf("%q: got %v and %v, want %s", text, documents, faults, want)
 		} else if strings.Contains(faults[0].Error(), "hunter2") {
@@ -180,7 +180,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestAFaultHidesNoOtherDocument(t *testing.T) {
-	documents, faults := Parse("f", []byte("a: \"\n---\n"+header+"---\n\ta: \xff\n---\n"+header))
+	documents, faults := parseFile("f", []byte("a: \"\n---\n"+header+"---\n\ta: \xff\n---\n"+header))
 	var lines []int
 	for _, fault := range faults {
 		lines = append(lines, fault.Line)
@@ -191,4 +191,11 @@ func TestAFaultHidesNoOtherDocument(t *testing.T) {
 	if want := []int{1, 6, 3, 8}; len(faults) != 2 || !slices.Equal(lines, want) {
 		t.Errorf("got faults %v, and lines %v; want lines %v", faults, lines, want)
 	}
+}
+
+// parseFile reads the resources in one file. A document that is neither empty nor a resource is a fault.
+func parseFile(name string, data []byte) ([]Document, []Fault) {
+	p := parser{file: name}
+	p.parse(data)
+	return p.documents, p.faults
 }

@@ -87,7 +87,7 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		documents, faults := Parse("f", data)
+		documents, faults := parseFile("f", data)
 		for _, fault := range faults {
 			if fault.Line < 1 || fault.Cause == "" || fault.Remedy == "" || strings.Contains(fault.Error(), "\n") {
 				t.Errorf("malformed fault: %#v", fault)
