@@ -138,7 +138,7 @@ func fillPassword(declaration *object.Object, secret *corev1.Secret, snapshot *h
 	}
 	key := object.Annotation(declaration, passwordAnnotation)
 	wanted := number(declaration, generationAnnotation)
-	have, _ := strconv.Atoi(secret.Annotations[generationAnnotation])
+	have := Generation(secret)
 	if len(secret.Data[key]) == 0 || have < wanted {
 		secret.Data[key] = random(number(declaration, bytesAnnotation))
 		// This tells a key of an earlier install from one that the user has brought.

@@ -1,8 +1,6 @@
 package credentials
 
 import (
-	"crypto/rand"
-	"encoding/base64"
 	"maps"
 	"slices"
 	"strconv"
@@ -133,8 +131,4 @@ func (r *repository) numbers() []int {
 	return numbers
 }
 
-func newKey() []byte {
-	key := make([]byte, 32)
-	_, _ = rand.Read(key) // It never fails.
-	return base64.URLEncoding.AppendEncode(nil, key)
-}
+func newKey() []byte { return random(32) }
