@@ -83,8 +83,15 @@ const (
 	TaskVariable     = "BACKUP_TASK"
 )
 
-// StateFolder is where a Job finds the StateFile of a new backup.
-const StateFolder = "/etc/windlass/state"
+// Where a Job finds its mounts.
+const (
+	// VolumeFolder is the backup volume.
+	VolumeFolder = "/var/lib/backups"
+	// StateFolder has the StateFile of a new backup.
+	StateFolder = "/etc/windlass/state"
+	// AccessFolder has the keys to the bucket.
+	AccessFolder = "/etc/windlass/s3"
+)
 
 // The steps of a backup, and those of a restore.
 const (

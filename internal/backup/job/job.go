@@ -29,7 +29,7 @@ type Job struct {
 // Main runs the step that the environment names, with things where the chart mounts them.
 func Main(ctx context.Context, host string) error {
 	j := &Job{
-		Volume: "/var/lib/backups", StateFolder: backup.StateFolder, AccessFolder: "/etc/windlass/s3",
+		Volume: backup.VolumeFolder, StateFolder: backup.StateFolder, AccessFolder: backup.AccessFolder,
 		Offers: os.Stdout, ReportFile: "/dev/termination-log",
 	}
 	for name, into := range map[string]any{backup.SettingsVariable: &j.Settings, backup.TaskVariable: &j.Task} {

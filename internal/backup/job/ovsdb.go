@@ -27,7 +27,7 @@ type OVSDB struct {
 
 // NewOVSDB has things where the chart mounts them. prefix is the service's folder in a bucket.
 func NewOVSDB(server, prefix string) (*OVSDB, error) {
-	o := &OVSDB{Job: Job{Volume: "/var/lib/backups", AccessFolder: "/etc/windlass/s3"}}
+	o := &OVSDB{Job: Job{Volume: backup.VolumeFolder, AccessFolder: backup.AccessFolder}}
 	o.Prefix = prefix
 	o.Client = func(ctx context.Context, verb string, in io.Reader, out io.Writer) error {
 		client := exec.CommandContext(ctx, "ovsdb-client", "--timeout=3600", "--no-leader-only", verb, server)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-	"github.com/robfig/cron/v3"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/windlass-operator/windlass/internal/object"
@@ -21,7 +20,7 @@ func measureDue(service *object.Object, lastGood time.Time) {
 	if lastGood.IsZero() {
 		lastGood = service.GetCreationTimestamp().Time
 	}
-	schedule, err := cron.ParseStandard("CRON_TZ=UTC " + text(service, "spec", "backup", "schedule"))
+	schedule, err := scheduleOf(service)
 	if err != nil || schedule.Next(lastGood).IsZero() {
 		nextDue.DeleteLabelValues(service.GetNamespace(), service.GetName())
 		return

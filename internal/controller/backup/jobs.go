@@ -69,7 +69,7 @@ func (w *work) newJob(task backup.Task, claim string, inputs ...any) *batchv1.Jo
 	encoded, _ := json.Marshal(task) // It has only text and a flag.
 	main := &job.Spec.Template.Spec.Containers[0]
 	main.Env = append(main.Env, corev1.EnvVar{Name: backup.TaskVariable, Value: string(encoded)})
-	mount(job, "backups", "/var/lib/backups", corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim}})
+	mount(job, "backups", backup.VolumeFolder, corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim}})
 	return job
 }
 

@@ -84,9 +84,14 @@ func warn(p *controller.Pass, format string, about *object.Object) {
 	}
 }
 
+// scheduleOf fails for a service that has none.
+func scheduleOf(service *object.Object) (cron.Schedule, error) {
+	return cron.ParseStandard("CRON_TZ=UTC " + text(service, "spec", "backup", "schedule"))
+}
+
 // startDue makes up for missed times with one backup. The last resource stays, to count from and to be read.
 func startDue(ctx context.Context, p *controller.Pass, scheduled []*object.Object) error {
-	schedule, fault := cron.ParseStandard("CRON_TZ=UTC " + text(p.Resource, "spec", "backup", "schedule"))
+	schedule, fault := scheduleOf(p.Resource)
 	if fault != nil {
 		return nil //nolint:nilerr // There is no schedule, or the spec has been refused for it.
 	}
