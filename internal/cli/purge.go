@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/windlass-operator/windlass/internal/ledger"
 	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/purge"
 )
@@ -85,10 +86,10 @@ func confirm(command *cobra.Command, name string) error {
 // ledgerNames lists the resources of the chosen kind that have a ledger, as a purged one no longer exists itself.
 func ledgerNames(ctx context.Context, c *cloud) ([]string, error) {
 	var ledgers corev1.ConfigMapList
-	err := c.store().List(ctx, map[string]string{object.ParentPluralLabel: c.kind.Plural, object.ComponentLabel: "ledger"}, &ledgers)
+	err := c.store().List(ctx, map[string]string{object.ParentPluralLabel: c.kind.Plural, object.ComponentLabel: ledger.Component}, &ledgers)
 	names := make([]string, len(ledgers.Items))
-	for i, ledger := range ledgers.Items {
-		names[i] = object.ParentOf(&ledger).Name
+	for i, configMap := range ledgers.Items {
+		names[i] = object.ParentOf(&configMap).Name
 	}
 	return names, err
 }

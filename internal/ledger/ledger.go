@@ -22,10 +22,10 @@ import (
 // Format is the version of the stored form.
 const Format = 1
 
-const (
-	dataKey   = "ledger.json"
-	component = "ledger"
-)
+// Component is the value of object.ComponentLabel on every ledger's ConfigMap.
+const Component = "ledger"
+
+const dataKey = "ledger.json"
 
 // Ledger is the stored record.
 type Ledger struct {
@@ -148,7 +148,7 @@ func Load(ctx context.Context, from store.Reader, parent object.Parent) (*Stored
 	}
 	if !s.Found {
 		s.configMap.Name, s.configMap.Labels = name, parent.Labels()
-		s.configMap.Labels[object.ComponentLabel] = component
+		s.configMap.Labels[object.ComponentLabel] = Component
 		s.configMap.Labels[object.KeptLabel] = "true"
 		return s, nil
 	}
@@ -166,7 +166,7 @@ func Load(ctx context.Context, from store.Reader, parent object.Parent) (*Stored
 // Siblings reads the ledgers of a kind's other resources, deleted ones included, by their names.
 func Siblings(ctx context.Context, from store.Reader, parent object.Parent) (map[string]*Ledger, error) {
 	labels := parent.Labels()
-	labels[object.ComponentLabel] = component
+	labels[object.ComponentLabel] = Component
 	delete(labels, object.ParentNameLabel)
 	var list corev1.ConfigMapList
 	if err := from.List(ctx, labels, &list); err != nil {

@@ -162,7 +162,7 @@ func (p *Plan) checkClaimsUnused(ctx context.Context) error {
 
 // findLedgers adds the ledgers, and before them the namespace's CA if they are the last ones.
 func (p *Plan) findLedgers(ctx context.Context) error {
-	all, err := p.list(ctx, "ConfigMap", map[string]string{object.KeptLabel: "true", object.ComponentLabel: "ledger"})
+	all, err := p.list(ctx, "ConfigMap", map[string]string{object.KeptLabel: "true", object.ComponentLabel: ledger.Component})
 	if err != nil {
 		return err
 	}

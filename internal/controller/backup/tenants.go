@@ -201,7 +201,7 @@ func (p *restore) writeSecret(ctx context.Context, saved corev1.Secret, parent o
 
 func (p *restore) startTenants(ctx context.Context) error {
 	var ledgers corev1.ConfigMapList
-	if err := p.Store.List(ctx, map[string]string{object.ComponentLabel: "ledger"}, &ledgers); err != nil {
+	if err := p.Store.List(ctx, map[string]string{object.ComponentLabel: ledger.Component}, &ledgers); err != nil {
 		return err
 	}
 	// A finished restore has no reason to watch them.
