@@ -2,13 +2,9 @@ package mariadb
 
 import (
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"database/sql"
 	"errors"
-	"net"
-
-	"github.com/go-sql-driver/mysql"
 )
 
 // Lock is a named lock of a server. It lasts as long as its connection, which the server ends after 30 silent seconds.
@@ -20,9 +16,7 @@ type Lock struct {
 
 // AwaitLock connects over TLS, and returns once it has the lock.
 func AwaitLock(ctx context.Context, name, host, user, password string, roots *x509.CertPool) (*Lock, error) {
-	config := mysql.NewConfig()
-	config.Net, config.Addr, config.User, config.Passwd = "tcp", net.JoinHostPort(host, "3306"), user, password
-	config.TLS = &tls.Config{RootCAs: roots, ServerName: host, MinVersion: tls.VersionTLS12}
+	config := overTLS(host, user, password, roots)
 	config.Params = map[string]string{"wait_timeout": "30"}
 	client, err := open(config)
 	if err != nil {

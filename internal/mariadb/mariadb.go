@@ -45,10 +45,14 @@ type Client struct {
 
 // Dial connects as the administrator, over TLS.
 func Dial(host, password string, roots *x509.CertPool) (*Client, error) {
+	return open(overTLS(host, Administrator, password, roots))
+}
+
+func overTLS(host, user, password string, roots *x509.CertPool) *mysql.Config {
 	config := mysql.NewConfig()
-	config.Net, config.Addr, config.User, config.Passwd = "tcp", net.JoinHostPort(host, "3306"), Administrator, password
+	config.Net, config.Addr, config.User, config.Passwd = "tcp", net.JoinHostPort(host, "3306"), user, password
 	config.TLS = &tls.Config{RootCAs: roots, ServerName: host, MinVersion: tls.VersionTLS12}
-	return open(config)
+	return config
 }
 
 // DialSocket connects as the supervisor.
