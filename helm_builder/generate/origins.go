@@ -92,20 +92,12 @@ func (o *origins) section(name string, node *schema.Node, origin schema.Origin) 
 
 // members sorts the fields of an object. An embedded block stands for all of its own.
 func (o *origins) members(prefix string, node *schema.Node, origin schema.Origin) {
-	embedded := map[string]bool{}
-	for _, block := range node.Embeds {
-		if !isBlock(block) {
-			continue
-		}
+	blocks, fields := partsOf(node)
+	for _, block := range blocks {
 		o.add(prefix+"*", block, origin)
-		for _, field := range block.Fields {
-			embedded[field.Name] = true
-		}
 	}
-	for _, field := range node.Fields {
-		if !embedded[field.Name] {
-			o.add(prefix+field.Name, field.Node, origin)
-		}
+	for _, field := range fields {
+		o.add(prefix+field.Name, field.Node, origin)
 	}
 }
 

@@ -79,20 +79,11 @@ func (p *page) table(node *schema.Node) {
 }
 
 func (p *page) rows(prefix string, node *schema.Node) {
-	embedded := map[string]bool{}
-	for _, block := range node.Embeds {
-		if !isBlock(block) {
-			continue
-		}
+	blocks, fields := partsOf(node)
+	for _, block := range blocks {
 		p.printf("| `%s*` | | | Every field of %s. |\n", prefix, link(block.Definition))
-		for _, field := range block.Fields {
-			embedded[field.Name] = true
-		}
 	}
-	for _, field := range node.Fields {
-		if embedded[field.Name] {
-			continue
-		}
+	for _, field := range fields {
 		name := prefix + field.Name
 		p.printf("| `%s` | %s | %s | %s |\n", name, cell(typeOf(field.Node)), cell(defaultOf(field)), cell(field.Description()))
 		p.rowsBelow(name, field.Node)
@@ -122,6 +113,21 @@ func (p *page) status(kind *schema.Kind) {
 }
 
 func isBlock(node *schema.Node) bool { return node.Type == schema.Object && node.Definition != "" }
+
+// partsOf returns the named blocks that an object embeds, and the fields that are in none of them.
+func partsOf(node *schema.Node) (blocks []*schema.Node, fields []schema.Field) {
+	embedded := map[string]bool{}
+	for _, block := range node.Embeds {
+		if !isBlock(block) {
+			continue
+		}
+		blocks = append(blocks, block)
+		for _, field := range block.Fields {
+			embedded[field.Name] = true
+		}
+	}
+	return blocks, slices.DeleteFunc(slices.Clone(node.Fields), func(field schema.Field) bool { return embedded[field.Name] })
+}
 
 func typeOf(node *schema.Node) string {
 	switch {
