@@ -23,12 +23,9 @@ func newImages() *cobra.Command {
 	operator := command.Flags().Bool("operator", false, "add the image of this version of the operator")
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		report, err := files.preview(command)
+		report, err := files.previewValid(command)
 		if err != nil {
 			return err
-		}
-		if printProblems(command, report.Problems); report.Failed() {
-			return errReported
 		}
 		images := map[string]bool{}
 		for _, resource := range report.Resources {

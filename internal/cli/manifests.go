@@ -60,6 +60,18 @@ func (f *manifestFlags) preview(command *cobra.Command) (*preview.Report, error)
 	return previewer.Run(command.Context(), in)
 }
 
+// previewValid prints the faults and warnings, and fails if there is a fault.
+func (f *manifestFlags) previewValid(command *cobra.Command) (*preview.Report, error) {
+	report, err := f.preview(command)
+	if err != nil {
+		return nil, err
+	}
+	if printProblems(command, report.Problems); report.Failed() {
+		return nil, errReported
+	}
+	return report, nil
+}
+
 func printProblems(command *cobra.Command, problems []preview.Problem) {
 	for _, problem := range problems {
 		say(command.ErrOrStderr(), "%s", problem)

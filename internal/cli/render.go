@@ -24,12 +24,9 @@ func newRender() *cobra.Command {
 	}
 	files := addOfflineFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		report, err := files.preview(command)
+		report, err := files.previewValid(command)
 		if err != nil {
 			return err
-		}
-		if printProblems(command, report.Problems); report.Failed() {
-			return errReported
 		}
 		for _, resource := range report.Resources {
 			if err := writeObjects(command.OutOrStdout(), resource.Objects()); err != nil {
