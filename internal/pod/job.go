@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
-	"syscall"
 )
 
 // Job runs a command whose exit code needs reading. A code of 0 in a field means that the command has no such code.
@@ -50,13 +49,6 @@ func (j Job) Run(ctx context.Context, command []string) error {
 			return err
 		}
 	}
-}
-
-// child passes the end of ctx on as SIGTERM, and then waits for as long as the kubelet does.
-func child(ctx context.Context, command ...string) *exec.Cmd {
-	process := exec.CommandContext(ctx, command[0], command[1:]...)
-	process.Cancel = func() error { return process.Process.Signal(syscall.SIGTERM) }
-	return process
 }
 
 // ExitCode is that of the command behind err, or else 1.

@@ -1,11 +1,9 @@
 package pod
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"net"
-	"os/exec"
 	"strings"
 	"time"
 )
@@ -38,16 +36,4 @@ func callSocket(path string, result any, method string, params ...any) error {
 	}
 	defer func() { _ = connection.Close() }()
 	return call(connection, result, method, params...)
-}
-
-// tool runs a program, and returns what it prints. Its error has the program's own words.
-func tool(ctx context.Context, command ...string) (string, error) {
-	var complaint strings.Builder
-	process := exec.CommandContext(ctx, command[0], command[1:]...)
-	process.Stderr = &complaint
-	output, err := process.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s: %w: %s", command[0], err, strings.TrimSpace(complaint.String()))
-	}
-	return strings.TrimSpace(string(output)), nil
 }
