@@ -26,7 +26,7 @@ const (
 	bytesAnnotation = "windlass.dev/random-bytes"
 	// generationAnnotation replaces the password when it rises.
 	generationAnnotation = "windlass.dev/generation"
-	// fernetAnnotation asks for a key repository; see keys.go for how it rotates.
+	// fernetAnnotation asks for a key repository; see repository.go for how it rotates.
 	fernetAnnotation = "windlass.dev/fernet-keys"
 	// irreplaceableAnnotation says that data is lost with the Secret, so a missing one is not made again.
 	irreplaceableAnnotation = "windlass.dev/irreplaceable"

@@ -15,7 +15,8 @@ type Step struct {
 }
 
 // Forecast lists in order what Next will do from here if nothing fails or is held, and returns the release that it
-// ends with. It leaves the ledger as it will then be. in.Health, in.Holds and in.Runs are passed over.
+// ends with. It leaves the ledger as it will then be. in.Health, in.Holds, in.Runs, in.Leftover and in.Now are
+// passed over.
 func Forecast(in Input) ([]Step, object.Set, error) {
 	in = Input{Desired: in.Desired, Revisions: in.Revisions, Applied: in.Applied, Transition: in.Transition, Ledger: in.Ledger}
 	var steps []Step

@@ -114,7 +114,7 @@ type Task struct {
 	Local bool `json:"local,omitempty"`
 }
 
-// Settings is the backup block of a MySQLService's spec.
+// Settings is the backup block of a MySQLService's or an OVSDBService's spec.
 type Settings struct {
 	Schedule    string `json:"schedule"`
 	WarmKeepMax string `json:"warmKeepMax"`

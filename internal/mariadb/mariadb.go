@@ -1,4 +1,4 @@
-// Package mariadb manages the logins of a MariaDB server.
+// Package mariadb talks to a MariaDB server: about its logins, its locks, and its place in a Galera cluster.
 package mariadb
 
 import (

@@ -2,7 +2,7 @@ package schema
 
 import apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-// statusProps describes the status, which is the same for every kind.
+// statusProps describes the status that every kind has. Tasks and per-node kinds add a field each.
 func statusProps() props {
 	return props{
 		Type:        "object",
