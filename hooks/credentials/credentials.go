@@ -26,7 +26,7 @@ const (
 	bytesAnnotation = "windlass.dev/random-bytes"
 	// generationAnnotation replaces the password when it rises.
 	generationAnnotation = "windlass.dev/generation"
-	// fernetAnnotation asks for a key repository; see keys.go for how it rotates.
+	// fernetAnnotation asks for a key repository; see repository.go for how it rotates.
 	fernetAnnotation = "windlass.dev/fernet-keys"
 	// irreplaceableAnnotation says that data is lost with the Secret, so a missing one is not made again.
 	irreplaceableAnnotation = "windlass.dev/irreplaceable"
@@ -138,7 +138,7 @@ func fillPassword(declaration *object.Object, secret *corev1.Secret, snapshot *h
 	}
 	key := object.Annotation(declaration, passwordAnnotation)
 	wanted := number(declaration, generationAnnotation)
-	have, _ := strconv.Atoi(secret.Annotations[generationAnnotation])
+	have := Generation(secret)
 	if len(secret.Data[key]) == 0 || have < wanted {
 		secret.Data[key] = random(number(declaration, bytesAnnotation))
 		// This tells a key of an earlier install from one that the user has brought.
