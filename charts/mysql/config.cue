@@ -73,6 +73,9 @@ files: "my.cnf": {
 		innodb_buffer_pool_size: "128M"
 		// Replication alone does not keep a write when all members fail at once.
 		innodb_flush_log_at_trx_commit: 1
+		// With it, which is MariaDB's default from 11.6.2 on, a write fails if the row has changed since the transaction's
+		// first read. OpenStack does not try such a write again.
+		loose_innodb_snapshot_isolation: false
 		// A dump writes a binary value at twice its size, and must fit when it is restored.
 		max_allowed_packet: "1G"
 		// All connections come from the proxy, whose health checks must never get it blocked.

@@ -97,6 +97,19 @@ func (c *cloud) awaitShop(size int) {
 	c.WaitReady(shop)
 }
 
+// writeAfterAnother does what two of Nova's conductors do when a guest is deleted.
+func (c *cloud) writeAfterAnother() {
+	ctx, db := c.t.Context(), c.dialShop(c.podAddress(c.shopWriter()))
+	exec := func(_ sql.Result, err error) { must(c.t, err) }
+	exec(db.ExecContext(ctx, "CREATE TABLE counter (id INT PRIMARY KEY, n INT) SELECT 1 AS id, 0 AS n"))
+	transaction, err := db.BeginTx(ctx, nil)
+	must(c.t, err)
+	must(c.t, transaction.QueryRowContext(ctx, "SELECT n FROM counter").Scan(new(int)))
+	exec(db.ExecContext(ctx, "UPDATE counter SET n = 1"))
+	exec(transaction.ExecContext(ctx, "UPDATE counter SET n = 2"))
+	must(c.t, transaction.Commit())
+}
+
 // shopClient writes numbered rows through the Service, and watches for a second primary.
 type shopClient struct {
 	mutex        sync.Mutex

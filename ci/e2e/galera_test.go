@@ -27,6 +27,7 @@ var allMembers = []string{shopPod(0), shopPod(1), shopPod(2)}
 func TestGalera(t *testing.T) {
 	c := newCloud(t)
 	c.step("from apply to three members", func() { c.applyShop(3); c.awaitShop(3) })
+	c.step("a transaction writes a row that has changed since it read it", c.writeAfterAnother)
 	for _, test := range []struct {
 		name string
 		do   func(*cloud, *shopClient)

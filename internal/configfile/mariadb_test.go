@@ -19,7 +19,9 @@ func TestMariaDB(t *testing.T) {
 	const grants = ": mysqld.skip_grant_tables cannot be set: it would let anyone in without a password. Remove the option."
 	for options, want := range map[string]outcome{
 		``: writes("[client-server]\nsocket = /run/mysqld/mysqld.sock", "max_connections = 500", "skip_name_resolve",
-			"require_secure_transport = ON", "character_set_server = utf8mb3", "collation_server = utf8mb3_unicode_ci"),
+			"require_secure_transport = ON", "character_set_server = utf8mb3", "collation_server = utf8mb3_unicode_ci",
+			"loose_innodb_snapshot_isolation = OFF"),
+		`mysqld: {innodb_snapshot_isolation: true}`: writes("innodb_snapshot_isolation = ON").without("snapshot_isolation = OFF"),
 
 		`mysqld: {max_statement_time: 1.5, slow-query-log: true, skip-log-bin: false}`: writes("max_statement_time = 1.5", "slow_query_log = ON", "skip_log_bin = 0"),
 
