@@ -56,7 +56,7 @@ spec:
                   restore:
                     description: ID of a backup that is to replace the database's
                       content, once. Remove it afterwards.
-                    pattern: ^[0-9]{8}-[0-9]{6}-[0-9a-z]{6}$
+                    pattern: ^[0-9]{8}-[0-9]{6}-[0-9a-f]{6}$
                     type: string
                   schedule:
                     description: When to take one, in cron's format and UTC.

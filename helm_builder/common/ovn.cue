@@ -25,7 +25,7 @@ package common
 		// Where to copy the backups.
 		targets?: #BackupTargets
 		// ID of a backup that is to replace the database's content, once. Remove it afterwards.
-		restore?: string & =~"^[0-9]{8}-[0-9]{6}-[0-9a-z]{6}$" @hint("Give the ID from the log of a backup's Job, such as 20260101-120000-1a2b3c.") @new()
+		restore?: string & =~"^[0-9]{8}-[0-9]{6}-[0-9a-f]{6}$" @hint("Give the ID from the log of a backup's Job, such as 20260101-120000-1a2b3c.") @new()
 	}
 	// Requests and limits, by container.
 	resources?: {

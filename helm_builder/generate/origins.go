@@ -113,6 +113,8 @@ func (o *origins) add(name string, node *schema.Node, origin schema.Origin) {
 	switch {
 	case node.Unused != "":
 		o.fields[ignored] = append(o.fields[ignored], fmt.Sprintf("`%s` (%s)", name, node.Unused))
+	case origin == schema.New && strings.HasSuffix(name, "*"):
+		o.fields[fate] = append(o.fields[fate], fmt.Sprintf("`%s` %s", name, node.Definition))
 	case origin == schema.New || inner.Type != schema.Object:
 		o.fields[fate] = append(o.fields[fate], "`"+name+"`")
 	case isBlock(inner):

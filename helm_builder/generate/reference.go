@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/windlass-operator/windlass/internal/schema"
 )
 
@@ -47,7 +49,7 @@ func reference(kinds []*schema.Kind) []byte {
 		p.printf("\n### %s\n", name)
 		p.table(p.blocks[name])
 	}
-	p.status(kinds[0])
+	p.status(kinds)
 	return []byte(p.text.String())
 }
 
@@ -101,9 +103,12 @@ func (p *page) rowsBelow(name string, node *schema.Node) {
 	}
 }
 
-func (p *page) status(kind *schema.Kind) {
-	p.printf("\n## Status\n\nThe same for every kind.\n\n| Field | Type | Description |\n|---|---|---|\n")
-	fields := kind.CRD().Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["status"].Properties
+func (p *page) status(kinds []*schema.Kind) {
+	p.printf("\n## Status\n\nThe same for every kind, but that only tasks have `report`, and only per-node kinds `node`.\n\n| Field | Type | Description |\n|---|---|---|\n")
+	fields := map[string]apiextensionsv1.JSONSchemaProps{}
+	for _, kind := range kinds {
+		maps.Copy(fields, kind.CRD().Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["status"].Properties)
+	}
 	for name, field := range fields["conditions"].Items.Schema.Properties {
 		fields["conditions[]."+name] = field
 	}

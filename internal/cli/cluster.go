@@ -31,7 +31,7 @@ type cloudFlags struct {
 
 func addCloudFlags(command *cobra.Command) *cloudFlags {
 	f := &cloudFlags{kubeFlags: addKubeFlags(command.Flags())}
-	command.Flags().StringVar(&f.watches, "watches", "", "watches file to use, with its charts, in place of the built-in one")
+	command.Flags().StringVar(&f.watches, "watches", "", "watches file whose kinds and charts add to the built-in ones")
 	return f
 }
 

@@ -70,6 +70,7 @@ func TestABadNewServiceWritesNothing(t *testing.T) {
 		"aodh --group cloud":           "--group: ",
 		"aodh --wsgi-script /bin/aodh": "--wsgi-script: ",
 		"aodh --port 80":               "--port: 80 is not between",
+		"aodh --port 11212":            "--port: the pod uses",
 		"aodh --port 9099":             "--port: the pod uses",
 		"aodh --user-id 0":             "--user-id: ",
 	} {

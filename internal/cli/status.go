@@ -26,7 +26,7 @@ func newStatus() *cobra.Command {
 	target, flags := addCloudFlags(command), command.Flags()
 	all := flags.BoolP("all-namespaces", "A", false, "show every namespace")
 	watch := flags.BoolP("watch", "w", false, "keep showing changes")
-	untilReady := flags.Bool("until-ready", false, "watch until all resources are Ready; fail at once on an invalid one")
+	untilReady := flags.Bool("until-ready", false, "watch until all resources are Ready; fail at once on an invalid or failed one")
 	timeout := flags.Duration("timeout", 0, "give up after this time (default never)")
 	command.ValidArgsFunction = target.complete(resourceNames)
 

@@ -55,9 +55,11 @@ var (
 )
 
 func (s Service) check() error {
-	// The API listens on 8080, its terminators' metrics on 9101 to 9103 and the tunnel to memcached on 11211. The service
-	// needs three ports of its own.
-	portTaken := slices.ContainsFunc([]int{8080, 9101, 9102, 9103, 11211}, func(port int) bool { return s.Port <= port && port <= s.Port+2 })
+	// The API listens on 8080, its terminators' metrics on 9101 to 9103, and the tunnel to memcached on one port for each of
+	// up to 100 replicas. The service needs three ports of its own.
+	portTaken := slices.ContainsFunc([][2]int{{8080, 8080}, {9101, 9103}, {11211, 11310}}, func(used [2]int) bool {
+		return s.Port <= used[1] && used[0] <= s.Port+2
+	})
 	var faults []error
 	fault := func(found bool, format string, args ...any) {
 		if found {

@@ -30,8 +30,10 @@ type Node struct {
 	Notes    []string
 	Children []*Node
 
-	resource, ready, invalid bool
-	parent                   *Node
+	resource, ready bool
+	// stalled says why it cannot become Ready without an edit.
+	stalled string
+	parent  *Node
 }
 
 // Build arranges objects by their parent labels, and returns the resources in the scope.
@@ -118,7 +120,10 @@ func nodeOf(o *object.Object, now time.Time) *Node {
 func (n *Node) readResource(o *object.Object, now time.Time) {
 	s := status.Of(o)
 	current := s.ObservedGeneration >= o.GetGeneration()
-	n.resource, n.ready, n.invalid = true, current && s.Is(status.Ready), current && s.Phase == status.InvalidConfiguration
+	n.resource, n.ready = true, current && s.Is(status.Ready)
+	if current {
+		n.stalled = map[string]string{status.InvalidConfiguration: "has an invalid configuration", status.Failed: "has failed"}[s.Phase]
+	}
 	n.State = cmp.Or(s.Phase, "Pending")
 	target, _, _ := unstructured.NestedString(o.Object, "spec", "targetRelease")
 	if n.Release = s.InstalledRelease; target != "" && target != n.Release {
@@ -169,8 +174,8 @@ func jobState(o *object.Object) string {
 func Ready(roots []*Node) (bool, error) {
 	// Only the top counts: a nested resource stays invalid for a moment after its parent has been corrected.
 	for _, root := range roots {
-		if root.invalid {
-			return false, fmt.Errorf("%s has an invalid configuration", root.Key)
+		if root.stalled != "" {
+			return false, fmt.Errorf("%s %s", root.Key, root.stalled)
 		}
 	}
 	ready := len(roots) > 0

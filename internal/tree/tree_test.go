@@ -128,6 +128,7 @@ func TestNotesAndReadiness(t *testing.T) {
 		"ready":     {metadata: "generation: 1", status: ready, state: "Updated", ready: true},
 		"edited":    {metadata: "generation: 2", status: ready, state: "Updated", note: "this status is of generation 1, and the spec is at 2"},
 		"invalid":   {metadata: "generation: 1", status: invalid, state: "InvalidConfiguration", fails: true},
+		"failed":    {metadata: "generation: 1", status: "phase: Failed, observedGeneration: 1", state: "Failed", fails: true},
 		"corrected": {metadata: "generation: 2", status: invalid, state: "InvalidConfiguration", note: "this status is of generation 1, and the spec is at 2"},
 		"deleted":   {metadata: `generation: 1, deletionTimestamp: "2026-03-02T11:00:00Z"`, status: ready, state: "Deleting"},
 		"new":       {metadata: `creationTimestamp: "2026-03-02T11:59:50Z"`, state: "Pending"},
