@@ -3,11 +3,16 @@
 package bench
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	runtimemetrics "runtime/metrics"
+	"runtime/pprof"
 	"testing"
 	"time"
 
@@ -41,7 +46,7 @@ const (
 	workers = 4
 )
 
-var profiles = flag.String("profiles", "", "folder for a CPU profile of each operator's process")
+var profiles = flag.String("profiles", "", "folder for a CPU profile of each operator's process, and one of its largest heap")
 
 // TestContender is the main function of a contender, which runs until its input ends.
 func TestContender(t *testing.T) {
@@ -56,6 +61,9 @@ func TestContender(t *testing.T) {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		stop()
 	}()
+	if *profiles != "" {
+		go profileLargestHeap(ctx, t, filepath.Join(*profiles, role+".heap"))
+	}
 	restConfig := config.GetConfigOrDie()
 	kinds, err := widget.Catalog()
 	must(t, err)
@@ -73,6 +81,18 @@ func TestContender(t *testing.T) {
 	runLibrary(ctx, t, restConfig, kinds, namespace, role == "tuned")
 }
 
+func profileLargestHeap(ctx context.Context, t *testing.T, file string) {
+	t.Helper()
+	live := []runtimemetrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	for largest := uint64(0); ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
+		if runtimemetrics.Read(live); live[0].Value.Uint64() > largest+largest/20 {
+			largest = live[0].Value.Uint64()
+			var profile bytes.Buffer
+			must(t, errors.Join(pprof.WriteHeapProfile(&profile), os.WriteFile(file, profile.Bytes(), 0o600)))
+		}
+	}
+}
+
 func runWithStandIns(ctx context.Context, t *testing.T, restConfig *rest.Config, kinds *catalog.Catalog, namespace string) {
 	t.Helper()
 	harness, err := clientcmd.BuildConfigFromFlags("", os.Getenv(harnessVariable))
@@ -82,8 +102,7 @@ func runWithStandIns(ctx context.Context, t *testing.T, restConfig *rest.Config,
 	must(t, err)
 	o := (&testenv.Cluster{Config: restConfig, Client: c, Catalog: kinds}).NewOperator(t, namespace)
 	o.Options.LeaseNamespace = namespace
-	o.StartOperator()
-	<-ctx.Done()
+	must(t, operator.Run(ctx, restConfig, o.Pipeline, o.Options))
 }
 
 // runLibrary is helm-operator-plugins' reconciler. controller-runtime sets no client rate limit any more, so tuned differs
@@ -113,7 +132,7 @@ func runLibrary(ctx context.Context, t *testing.T, restConfig *rest.Config, kind
 // tellProgress prints "started" once there are workers, and "idle" once they have had every resource and have nothing left.
 func tellProgress(ctx context.Context, t *testing.T) {
 	t.Helper()
-	for started := false; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+	for started := false; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
 		families, err := metrics.Registry.Gather()
 		must(t, err)
 		sums := map[string]float64{}

@@ -115,7 +115,7 @@ func (l *lab) start(t *testing.T, role, namespace string) *contender {
 	c := &contender{Cmd: exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestContender$", "-test.timeout=0")}
 	c.Env = append(os.Environ(), roleVariable+"="+role, namespaceVariable+"="+namespace, "KUBECONFIG="+l.kubeconfig, harnessVariable+"="+l.Kubeconfig)
 	if *profiles != "" {
-		c.Args = append(c.Args, fmt.Sprintf("-test.cpuprofile=%s/%s-%d.cpu", *profiles, role, time.Now().UnixMilli()))
+		c.Args = append(c.Args, "-profiles", *profiles, fmt.Sprintf("-test.cpuprofile=%s/%s-%d.cpu", *profiles, role, time.Now().UnixMilli()))
 	}
 	stdout, err := c.StdoutPipe()
 	must(t, err)

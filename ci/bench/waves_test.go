@@ -10,9 +10,12 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/windlass-operator/windlass/internal/object"
 	"github.com/windlass-operator/windlass/internal/status"
 	"github.com/windlass-operator/windlass/internal/testenv"
 	"github.com/windlass-operator/windlass/internal/testenv/widget"
@@ -64,12 +67,17 @@ func TestWaves(t *testing.T) {
 
 		for _, release := range []string{"2025.2", "2026.1", "2026.2"} {
 			site.Pods.SetFate(func(pod testenv.Pod) testenv.Fate { return testenv.Fate{Lingers: pod.Component == "api"} })
-			checked, expanding := job("keystone-upgrade-check", true), job("keystone-db-upgrade-pre", false)
+			backups := &unstructured.UnstructuredList{}
+			backups.SetGroupVersionKind(schema.GroupVersionKind{Group: "infra.yaook.cloud", Version: "v1", Kind: "MySQLBackupList"})
+			checked := job("keystone-upgrade-check", true)
+			backingUp := when(t, cluster.Client, site.Name, backups, func(o *object.Object) bool {
+				return strings.HasSuffix(o.GetName(), strings.ReplaceAll(release, ".", "-"))
+			})
 			expanded, rolling := job("keystone-db-upgrade-pre", true), api(release)
 			contracting := job("keystone-db-upgrade-post", false)
 			site.Patch(keystone, `spec: {targetRelease: "`+release+`"}`)
 			site.WaitFor(keystone, status.Updating, "is terminating")
-			afterJob = append(afterJob, (<-expanding).Sub(<-checked), (<-rolling).Sub(<-expanded))
+			afterJob = append(afterJob, (<-backingUp).Sub(<-checked), (<-rolling).Sub(<-expanded))
 
 			freed := time.Now()
 			site.Pods.SetFate(nil)
@@ -93,7 +101,7 @@ func TestWaves(t *testing.T) {
 func TestWavesUnderLoad(t *testing.T) {
 	l := newLab(t, "deployment")
 	var afterJob, afterDeletion []time.Duration
-	for range *runs {
+	for range 3 * *runs {
 		site := l.NewSite(t)
 		site.Pause = 20 * time.Millisecond
 		spec := widget.Spec{Release: 1, Waves: true}

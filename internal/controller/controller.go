@@ -142,7 +142,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 	ctx, cancel := context.WithTimeout(ctx, passTimeout)
 	defer cancel()
-	defer restSoon()
+	defer tendMemory()
 	resource := &object.Object{}
 	resource.SetGroupVersionKind(r.kind.GVK())
 	resource.SetNamespace(request.Namespace)

@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 
@@ -34,12 +35,16 @@ func ensureCRDs(ctx context.Context, restConfig *rest.Config, kinds, own []*cata
 	if err != nil {
 		return err
 	}
-	crds := clientset.CustomResourceDefinitions()
+	// The schemas are large, and their digests tell enough.
+	reader, err := metadata.NewForConfig(restConfig)
+	if err != nil {
+		return err
+	}
 	var outdated []*apiextensionsv1.CustomResourceDefinition
 	for _, kind := range kinds {
 		wanted := kind.CRD()
 		object.Annotate(wanted, digestAnnotation, object.Digest(wanted.Spec))
-		live, err := crds.Get(ctx, wanted.Name, metav1.GetOptions{})
+		live, err := reader.Resource(apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions")).Get(ctx, wanted.Name, metav1.GetOptions{})
 		switch {
 		case apierrors.IsNotFound(err) && apply:
 		case err != nil:
@@ -53,7 +58,7 @@ func ensureCRDs(ctx context.Context, restConfig *rest.Config, kinds, own []*cata
 		outdated = append(outdated, wanted)
 	}
 	for _, crd := range outdated {
-		if err := applyCRD(ctx, crds, crd); err != nil {
+		if err := applyCRD(ctx, clientset.CustomResourceDefinitions(), crd); err != nil {
 			return fmt.Errorf("apply CRD %s: %w", crd.Name, err)
 		}
 	}
@@ -74,7 +79,7 @@ func applyCRD(ctx context.Context, crds apiextensionsclient.CustomResourceDefini
 	})
 }
 
-func writers(crd *apiextensionsv1.CustomResourceDefinition) string {
+func writers(crd *metav1.PartialObjectMetadata) string {
 	var names []string
 	if release := crd.Annotations["meta.helm.sh/release-name"]; release != "" {
 		names = append(names, "Helm release "+release)

@@ -37,12 +37,15 @@ const Finalizer = "uninstall-helm-release"
 // contentLabel on a revision is the digest of the manifest and the values that it tried to apply.
 const contentLabel = "windlass.dev/content"
 
+// remembered is more than the releases of a few thousand nodes, and than their passive objects.
+const remembered = 16384
+
 // Helm opens releases.
 type Helm struct {
-	secrets   corev1client.SecretsGetter
-	actions   helmclient.ActionClientGetter
-	manifests manifests
-	intact    *lru.Cache
+	secrets        corev1client.SecretsGetter
+	actions        helmclient.ActionClientGetter
+	manifests      manifests
+	intact, newest *lru.Cache
 }
 
 // NewHelm sends no request.
@@ -65,7 +68,7 @@ func NewHelm(config *rest.Config, mapper meta.RESTMapper) (*Helm, error) {
 		return nil, err
 	}
 	actions, err := helmclient.NewActionClientGetter(configs, helmclient.WithFailureRollbacks(false))
-	return &Helm{secrets: secrets, actions: actions, manifests: manifests{memo.New[[]byte](32)}, intact: lru.New(16384)}, err
+	return &Helm{secrets: secrets, actions: actions, manifests: manifests{memo.New[[]byte](32)}, intact: lru.New(remembered), newest: lru.New(remembered)}, err
 }
 
 // Release is the release of one resource, for one pass.
@@ -109,11 +112,11 @@ func (h *Helm) Open(ctx context.Context, c client.Client, kind *catalog.Kind, re
 		actions.Config().Capabilities = chartutil.DefaultCapabilities
 		actions.Config().KubeClient = kubeClient{actions.Config().KubeClient.(*kube.Client), r}
 	}
-	stored, err := readRevisions(ctx, h.secrets.Secrets(resource.GetNamespace()), r.name())
-	if err == nil {
-		r.history, err = stored.history()
+	stored := &revisions{
+		SecretInterface: h.secrets.Secrets(resource.GetNamespace()), newest: h.newest,
+		release: client.ObjectKey{Namespace: resource.GetNamespace(), Name: r.name()},
 	}
-	if err != nil {
+	if r.history, err = stored.history(ctx); err != nil {
 		return nil, fmt.Errorf("read Helm release %s: %w", r.name(), err)
 	}
 	actions.Config().Releases.Driver = driver.NewSecrets(stored)

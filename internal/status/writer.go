@@ -8,15 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/windlass-operator/windlass/internal/object"
 )
@@ -27,11 +24,6 @@ const (
 	longestNote  = 1000
 	mostWarnings = 50
 )
-
-var phases = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{
-	Name: "windlass_resource_phase",
-	Help: "1 for the phase that a resource is in, 0 for the others.",
-}, []string{"kind", "namespace", "name", "phase"})
 
 // Writer is the only place that sets a status.
 type Writer struct {
@@ -45,13 +37,7 @@ func (w Writer) Write(ctx context.Context, resource *object.Object, report Repor
 	report.Warnings = report.Warnings[:min(len(report.Warnings), mostWarnings)]
 	before := Of(resource)
 	after := before.after(report, resource.GetGeneration(), time.Now())
-	for _, phase := range []string{Updating, WaitingForDependency, Updated, BackingOff, InvalidConfiguration, Failed} {
-		value := 0.0
-		if phase == after.Phase {
-			value = 1
-		}
-		phases.WithLabelValues(resource.GetKind(), resource.GetNamespace(), resource.GetName(), phase).Set(value)
-	}
+	phases.current.Store(resourceKey{resource.GetKind(), client.ObjectKeyFromObject(resource)}, after.Phase)
 	if err := w.patch(ctx, resource, before, after); err != nil {
 		return err
 	}
@@ -81,11 +67,6 @@ func (w Writer) Did(ctx context.Context, resource *object.Object, reason, format
 	message := fmt.Sprintf(format, args...)
 	log.FromContext(ctx).Info(message, "reason", reason)
 	w.event(resource, false, reason, message)
-}
-
-// Forget drops the metrics of a resource that is gone.
-func Forget(kind string, key types.NamespacedName) {
-	phases.DeletePartialMatch(prometheus.Labels{"kind": kind, "namespace": key.Namespace, "name": key.Name})
 }
 
 func (w Writer) event(resource *object.Object, warning bool, reason, message string) {

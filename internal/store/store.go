@@ -7,6 +7,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -27,6 +28,8 @@ type Store interface {
 	// Save creates an object, or updates one that came from Get unless it has changed since.
 	Save(ctx context.Context, o client.Object) error
 }
+
+const pageSize = 200
 
 // Cluster is a namespace of a real cluster. With an uncached client it sees every write that came before.
 type Cluster struct {
@@ -61,7 +64,25 @@ func (c *Cluster) Get(ctx context.Context, name string, into client.Object) (boo
 
 // List implements Reader.
 func (c *Cluster) List(ctx context.Context, labels map[string]string, into client.ObjectList) error {
-	return c.Client.List(ctx, into, client.InNamespace(c.Namespace), client.MatchingLabels(labels))
+	options := []client.ListOption{client.InNamespace(c.Namespace), client.MatchingLabels(labels)}
+	all, untyped := into.(*unstructured.UnstructuredList)
+	if !untyped {
+		return c.Client.List(ctx, into, options...)
+	}
+	// Untyped objects take ten times their JSON, half of it for the record of who wrote each field. An update keeps that.
+	for page := (&unstructured.UnstructuredList{}); ; {
+		page.SetGroupVersionKind(all.GroupVersionKind())
+		if err := c.Client.List(ctx, page, append(options, client.Limit(pageSize), client.Continue(page.GetContinue()))...); err != nil {
+			return err
+		}
+		for _, item := range page.Items {
+			item.SetManagedFields(nil)
+			all.Items = append(all.Items, item)
+		}
+		if page.GetContinue() == "" {
+			return nil
+		}
+	}
 }
 
 // Save implements Store.
