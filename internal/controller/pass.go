@@ -76,7 +76,10 @@ func (p *Pass) Again() {
 
 // NoStrays implements hooks.Watch.
 func (p *Pass) NoStrays(label string, used func(name string) bool) bool {
-	secrets, synced := p.reader.Watched(corev1.SchemeGroupVersion.WithKind("Secret"))
+	gvk := corev1.SchemeGroupVersion.WithKind("Secret")
+	// If the watch is behind, the stray's event brings another pass.
+	p.WatchOwn(gvk)
+	secrets, synced := p.reader.Watched(gvk)
 	return synced && !slices.ContainsFunc(secrets, func(o client.Object) bool { return o.GetLabels()[label] == "true" && !used(o.GetName()) })
 }
 

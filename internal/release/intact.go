@@ -13,7 +13,8 @@ import (
 // Most objects of a release are read only to find drift. One that had none is not read again until its watch shows
 // another version.
 
-// passive has the groups of those objects. No wave waits for them, so a watch that is behind only delays a repair.
+// passive has the groups of those objects. No wave waits for their status. While a watch is behind, a repair comes later,
+// and a Job or a pod may start on the edited object, as it can between any two passes.
 var passive = []string{"", "policy", "networking.k8s.io", "monitoring.coreos.com", "gateway.networking.k8s.io"}
 
 type intactKey struct {

@@ -115,6 +115,7 @@ func (h *Helm) Open(ctx context.Context, c client.Client, kind *catalog.Kind, re
 	stored := &revisions{
 		SecretInterface: h.secrets.Secrets(resource.GetNamespace()), newest: h.newest,
 		release: client.ObjectKey{Namespace: resource.GetNamespace(), Name: r.name()},
+		held:    slices.Contains(resource.GetFinalizers(), Finalizer),
 	}
 	if r.history, err = stored.history(ctx); err != nil {
 		return nil, fmt.Errorf("read Helm release %s: %w", r.name(), err)

@@ -25,6 +25,8 @@ import (
 type revisions struct {
 	corev1client.SecretInterface
 	release client.ObjectKey
+	// held says that the resource has the finalizer, so a release may be there, with its first revision long pruned.
+	held bool
 	// newest has, by release, the name of the newest revision while that is deployed. A write ends that knowledge.
 	newest *lru.Cache
 
@@ -64,8 +66,7 @@ func (r *revisions) history(ctx context.Context) ([]*helmrelease.Release, error)
 
 func (r *revisions) read(ctx context.Context) error {
 	if name, known := r.newest.Get(r.release); known {
-		// Someone who makes a revision by hand supersedes this one.
-		if revision, err := r.Get(ctx, name.(string), metav1.GetOptions{}); err == nil && deployed(revision) {
+		if revision, err := r.Get(ctx, name.(string), metav1.GetOptions{}); err == nil && r.last(ctx, revision) {
 			r.listed = []corev1.Secret{*revision}
 			return nil
 		}
@@ -93,15 +94,20 @@ func (r *revisions) readAll(ctx context.Context) error {
 
 // current reports whether a list has seen the release's last write. That is the one which marks a revision deployed.
 func (r *revisions) current(ctx context.Context, listed []corev1.Secret) bool {
-	next := 1
-	if len(listed) > 0 {
-		newest, err := r.Get(ctx, listed[0].Name, metav1.GetOptions{})
-		if err != nil || newest.ResourceVersion != listed[0].ResourceVersion || !deployed(newest) {
-			return false
-		}
-		next += numberOf(newest)
+	if len(listed) == 0 {
+		return !r.held && r.lacks(ctx, 1)
 	}
-	_, err := r.Get(ctx, fmt.Sprintf("sh.helm.release.v1.%s.v%d", r.release.Name, next), metav1.GetOptions{})
+	newest, err := r.Get(ctx, listed[0].Name, metav1.GetOptions{})
+	return err == nil && newest.ResourceVersion == listed[0].ResourceVersion && r.last(ctx, newest)
+}
+
+// last reports whether a revision is deployed, and no other has been tried since.
+func (r *revisions) last(ctx context.Context, revision *corev1.Secret) bool {
+	return deployed(revision) && r.lacks(ctx, numberOf(revision)+1)
+}
+
+func (r *revisions) lacks(ctx context.Context, number int) bool {
+	_, err := r.Get(ctx, fmt.Sprintf("sh.helm.release.v1.%s.v%d", r.release.Name, number), metav1.GetOptions{})
 	return apierrors.IsNotFound(err)
 }
 
@@ -112,15 +118,27 @@ func (r *revisions) List(ctx context.Context, options metav1.ListOptions) (*core
 	}
 	selector, err := labels.Parse(options.LabelSelector)
 	if err == nil && !r.whole {
-		// If Helm finds another newest revision there and gives up, so must the next pass.
-		r.newest.Remove(r.release)
-		err = r.readAll(ctx)
+		err = r.readRest(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
 	other := func(secret corev1.Secret) bool { return !selector.Matches(labels.Set(secret.Labels)) }
 	return &corev1.SecretList{Items: slices.DeleteFunc(slices.Clone(r.listed), other)}, nil
+}
+
+// readRest keeps Helm from going on from another revision than the pass has planned for.
+func (r *revisions) readRest(ctx context.Context) error {
+	planned := r.listed
+	r.newest.Remove(r.release)
+	if err := r.readAll(ctx); err != nil {
+		return err
+	}
+	if len(r.listed) == 0 || r.listed[0].Name != planned[0].Name || r.listed[0].ResourceVersion != planned[0].ResourceVersion {
+		r.listed, r.whole = planned, false
+		return fmt.Errorf("revision %d is no longer the newest", numberOf(&planned[0]))
+	}
+	return nil
 }
 
 func (r *revisions) change() {

@@ -3,6 +3,7 @@ package release
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -70,6 +71,7 @@ func TestHistoryIsTrueWhateverTheCacheSays(t *testing.T) {
 		"it lacks a removal":         {"", history{runs}, nil, "[]", costly},
 		"the newest is remembered":   {first, nil, history{runs}, "[1 deployed]", "[]"},
 		"someone has made another":   {first, history{old, runs}, history{old, runs}, "[2 deployed]", cheap},
+		"someone has tried another":  {first, history{runs}, history{runs, failed}, "[2 failed 1 deployed]", costly},
 		"someone has removed it all": {first, nil, nil, "[]", cheap},
 	} {
 		server := &lagging{}
@@ -104,4 +106,29 @@ func TestARevisionThatFailsIsSeenByTheNextPass(t *testing.T) {
 	testkit.Must(t, releases.Update(history[0]))
 	_, history = pass()
 	testkit.Equal(t, "revisions", len(history), 2)
+}
+
+func TestAnEmptyCacheDoesNotHideAReleaseWhoseFirstRevisionIsPruned(t *testing.T) {
+	server := &lagging{}
+	server.SecretInterface, _ = stored(t, helmrelease.StatusSuperseded, helmrelease.StatusDeployed)
+	testkit.Must(t, server.Delete(t.Context(), "sh.helm.release.v1.a.v1", metav1.DeleteOptions{}))
+	r := &revisions{SecretInterface: server, release: client.ObjectKey{Name: "a"}, newest: lru.New(1), held: true}
+	history, err := r.history(t.Context())
+	testkit.Must(t, err)
+	testkit.Equal(t, "revisions", len(history), 1)
+}
+
+func TestHelmDoesNotGoOnFromARevisionThatThePassHasNotRead(t *testing.T) {
+	server := &lagging{}
+	server.SecretInterface, server.cache = stored(t, helmrelease.StatusDeployed)
+	r := &revisions{SecretInterface: server, release: client.ObjectKey{Name: "a"}, newest: lru.New(1)}
+	r.newest.Add(r.release, "sh.helm.release.v1.a.v1")
+	_, err := r.history(t.Context())
+	testkit.Must(t, err)
+
+	server.SecretInterface, server.cache = stored(t, helmrelease.StatusSuperseded, helmrelease.StatusDeployed)
+	for range 2 {
+		_, err = storage.Init(driver.NewSecrets(r)).Last("a")
+		testkit.Equal(t, "error", strings.HasSuffix(fmt.Sprint(err), "revision 1 is no longer the newest"), true)
+	}
 }
