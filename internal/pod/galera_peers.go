@@ -2,35 +2,24 @@ package pod
 
 import (
 	"context"
-	"log/slog"
 	"net"
 	"net/http"
 	"os"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/windlass-operator/windlass/internal/galera/report"
 )
 
 const (
-	healthPort = "9200"
-	groupPort  = "4567"
+	groupPort = "4567"
 	// countPath has the number of members. Unlike an order, it is there for a new pod while the operator is down.
 	countPath = "/etc/windlass/cluster/members"
 )
 
-// serveHealth answers the kubelet and the other members at /ready, and the proxies at /writer.
-func serveHealth(current func() report.Report) {
-	server := &http.Server{
-		Addr: ":" + healthPort, ReadHeaderTimeout: 5 * time.Second,
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-			if r := current(); !r.State.Serves() || (request.URL.Path == "/writer" && !r.Writer) {
-				w.WriteHeader(http.StatusServiceUnavailable)
-			}
-		}),
-	}
-	slog.Error("no health checks are answered", "error", server.ListenAndServe())
+// healthy answers the kubelet and the other members at /ready, and the proxies at /writer.
+func (m *MariaDB) healthy(path string) bool {
+	r := m.current()
+	return r.State.Serves() && (path != "/writer" || r.Writer)
 }
 
 // runningPeers returns the group addresses of the other members, if one of them serves.

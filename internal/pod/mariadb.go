@@ -60,7 +60,7 @@ func (m *MariaDB) Run(ctx context.Context) error {
 		return err
 	}
 	m.begin("")
-	go serveHealth(m.current)
+	go serveHealth(m.healthy)
 	go ServeReport(replicationFolder, func() any { return m.current() })
 	for {
 		err := m.attempt(ctx, client)

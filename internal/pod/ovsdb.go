@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -55,7 +54,7 @@ func (o *OVSDB) Run(ctx context.Context) error {
 	}
 	// Until it has looked at its volume, a member has no state.
 	o.publish(raft.Report{})
-	go o.serveReadiness()
+	go serveHealth(func(string) bool { return o.report.Load().Connected() })
 	go ServeReport(ovsdbTLS, func() any { return o.report.Load() })
 	every(ctx, pollInterval/2, func() {
 		if o.note(o.attempt(ctx)); o.problem != "" && ctx.Err() == nil {
@@ -78,18 +77,6 @@ func (o *OVSDB) note(err error) {
 		o.problem = err.Error()
 		slog.Error("a step has failed", "error", err)
 	}
-}
-
-func (o *OVSDB) serveReadiness() {
-	server := &http.Server{
-		Addr: ":9200", ReadHeaderTimeout: 5 * time.Second,
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			if !o.report.Load().Connected() {
-				w.WriteHeader(http.StatusServiceUnavailable)
-			}
-		}),
-	}
-	slog.Error("no health checks are answered", "error", server.ListenAndServe())
 }
 
 func (o *OVSDB) attempt(ctx context.Context) (err error) {

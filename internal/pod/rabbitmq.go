@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -63,7 +62,7 @@ func (r *RabbitMQ) Run(ctx context.Context) error {
 	if err := r.inspect(); err != nil {
 		return err
 	}
-	go r.serveReadiness()
+	go serveHealth(func(string) bool { return r.ready.Load() })
 	go ServeReport(peerFolder, func() any { return r.current() })
 	r.awaitName(ctx)
 	for {
@@ -103,18 +102,6 @@ func (r *RabbitMQ) inspect() error {
 	}
 	r.update(func(report *broker.Report) { *report = fresh })
 	return err
-}
-
-func (r *RabbitMQ) serveReadiness() {
-	server := &http.Server{
-		Addr: ":9200", ReadHeaderTimeout: 5 * time.Second,
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			if !r.ready.Load() {
-				w.WriteHeader(http.StatusServiceUnavailable)
-			}
-		}),
-	}
-	slog.Error("no health checks are answered", "error", server.ListenAndServe())
 }
 
 // awaitName gives DNS a while to publish the pod. Brokers look for each other only as they boot, so of two that boot
