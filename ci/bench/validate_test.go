@@ -71,6 +71,8 @@ func TestReview(t *testing.T) {
 	for _, name := range examples {
 		args = append(args, "-f", name)
 	}
+	cloud := seconds(t, "../../bin/windlass", "validate", "-f", "../../examples/cloud")
+	report("validate of examples/cloud", "under 1 s", cloud.median() < 1, "%s s", cloud.show("%.2f"))
 	whole := seconds(t, "../../bin/windlass", args...)
 	report("validate of all services", "under 1 s", whole.median() < 1, "%s s", whole.show("%.2f"))
 
