@@ -54,4 +54,6 @@ provider_import() { kind load image-archive --name "$name" "$1"; }
 # The machine has no route to pods and Services, so the scenarios connect to them through this container.
 provider_exec() { WINDLASS_KIND_NODE=$name-control-plane exec "$@"; }
 
+provider_power() { die "only the provider 'namespaces' can power a node $2"; }
+
 provider_down() { kind delete cluster --name "$name" --kubeconfig "$KUBECONFIG"; }

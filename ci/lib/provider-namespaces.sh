@@ -93,6 +93,12 @@ provider_import() {
   for node in "$state"/node[0-9]*/; do node_ctr "$node" images import "$1" >/dev/null; done
 }
 
+provider_power() {
+  [[ $1 == node[1-9]* && -d $state/$1 ]] || die "no node '$1'"
+  echo "${1#node} $2" >"$state/power"
+  until [[ $2 == on && -e $state/$1/started || $2 == off && ! -e $state/$1/started ]]; do sleep 0.1; done
+}
+
 provider_down() {
   local pid
   if pid=$(init_pid); then
