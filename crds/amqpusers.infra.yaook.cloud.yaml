@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    windlass.dev/hash: da4e9c973f
+    windlass.dev/hash: d069596925
   labels:
     app.kubernetes.io/managed-by: windlass
   name: amqpusers.infra.yaook.cloud
@@ -32,8 +32,8 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: A login on an AMQPServer, with every right in one virtual host.
-          Deleting it removes the login and no data.
+        description: A login on an AMQPServer, for one virtual host. Deleting it removes
+          the login and no data.
         properties:
           apiVersion:
             description: Always infra.yaook.cloud/v1.
@@ -72,6 +72,50 @@ spec:
                     type: string
                 required:
                 - name
+                type: object
+              permissions:
+                description: What the login may do, as RabbitMQ's regular expressions.
+                  Everything in its virtual host when left out.
+                properties:
+                  configure:
+                    description: The queues and exchanges that it may declare and
+                      delete.
+                    type: string
+                  read:
+                    description: The queues that it may consume from, and the exchanges
+                      that it may bind to.
+                    type: string
+                  topics:
+                    description: Limits on the routing keys of topic exchanges. An
+                      exchange that is not listed has no limit. No two items may have
+                      the same exchange.
+                    items:
+                      properties:
+                        exchange:
+                          description: Name of the exchange.
+                          maxLength: 100
+                          pattern: ^[A-Za-z0-9_][-A-Za-z0-9_.]*$
+                          type: string
+                        read:
+                          description: The routing keys with which it may bind a queue.
+                          type: string
+                        write:
+                          description: The routing keys with which it may publish.
+                          type: string
+                      required:
+                      - exchange
+                      - write
+                      - read
+                      type: object
+                    type: array
+                  write:
+                    description: The exchanges that it may publish to, and the queues
+                      that it may bind.
+                    type: string
+                required:
+                - configure
+                - write
+                - read
                 type: object
               serverRef:
                 description: The AMQPServer.

@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    windlass.dev/hash: 981663fc9c
+    windlass.dev/hash: 146a012c3a
   labels:
     app.kubernetes.io/managed-by: windlass
   name: neutrondeployments.yaook.cloud
@@ -4592,9 +4592,9 @@ spec:
                                 type: array
                             type: object
                           ovnRelay:
-                            description: Relays that serve the nodes' connections,
-                              to offload the database members. Use them from a few
-                              hundred nodes on.
+                            description: The relays through which the nodes connect.
+                              When left out, there are as many as the database has
+                              members.
                             properties:
                               extraVolumes:
                                 description: Volumes for the main container. No two

@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    windlass.dev/hash: 27cbee42b9
+    windlass.dev/hash: f1f97c1c83
   labels:
     app.kubernetes.io/managed-by: windlass
   name: novacomputenodes.compute.yaook.cloud
@@ -231,7 +231,7 @@ spec:
                   as "haproxy:3.0". A new value rolls the pods that run it.
                 type: object
               keystoneRef:
-                description: The Keystone that Nova logs in to.
+                description: The Keystone in which the node gets its user.
                 properties:
                   kind:
                     default: KeystoneDeployment
@@ -247,23 +247,6 @@ spec:
                     type: string
                 required:
                 - name
-                type: object
-              login:
-                description: Nova's Keystone user.
-                properties:
-                  secretName:
-                    description: Secret with its password, under the key password.
-                    maxLength: 253
-                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                    type: string
-                  user:
-                    description: Name of the user.
-                    maxLength: 253
-                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                    type: string
-                required:
-                - user
-                - secretName
                 type: object
               migrationAddress:
                 description: The address at which the node receives migrations, from
@@ -316,6 +299,12 @@ spec:
                   - items
                   type: object
                 type: array
+              passwordGeneration:
+                default: 0
+                description: Counts the rotations of Nova's passwords. The node gets
+                  new logins when the number rises.
+                minimum: 0
+                type: integer
               priorityClassName:
                 description: PriorityClass of the pods. system-node-critical when
                   left out.
@@ -323,20 +312,10 @@ spec:
                 pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 type: string
               queue:
-                description: Nova's queues.
+                description: Nova's queues, for which the node gets a login.
                 properties:
-                  secretName:
-                    description: Secret with its password, under the key password.
-                    maxLength: 253
-                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                    type: string
                   server:
                     description: The AMQPServer.
-                    maxLength: 253
-                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                    type: string
-                  user:
-                    description: Name of the user.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     type: string
@@ -345,8 +324,6 @@ spec:
                     pattern: ^(/|/?[A-Za-z0-9_][-A-Za-z0-9_.]{0,99})$
                     type: string
                 required:
-                - user
-                - secretName
                 - server
                 - virtualHost
                 type: object
@@ -513,7 +490,6 @@ spec:
             - targetRelease
             - region
             - keystoneRef
-            - login
             - queue
             - console
             - nodeAddresses

@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    windlass.dev/hash: b03289e52c
+    windlass.dev/hash: 759703cded
   labels:
     app.kubernetes.io/managed-by: windlass
   name: novadeployments.yaook.cloud
@@ -4876,45 +4876,93 @@ spec:
                 type: object
               eviction:
                 default: {}
-                description: How a hypervisor is drained.
+                description: How a hypervisor is drained, and what happens when it
+                  is lost.
                 properties:
+                  bmcs:
+                    additionalProperties:
+                      properties:
+                        address:
+                          description: ipmi://HOST[:PORT] for IPMI 2.0, or redfish://HOST[:PORT][/PATH]
+                            for Redfish over HTTPS. PATH names the system, if the
+                            BMC has several.
+                          pattern: ^(ipmi://([A-Za-z0-9][-A-Za-z0-9.]*|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?|redfish://([A-Za-z0-9][-A-Za-z0-9.]*|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?(/[-A-Za-z0-9._~/]*)?)$
+                          type: string
+                        secretName:
+                          description: Secret with the keys username and password.
+                            Redfish also needs ca.crt, with the BMC's own certificate
+                            or its CA.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - address
+                      - secretName
+                      type: object
+                    description: The BMCs of the hypervisors, by the name of the Node.
+                      A node without a BMC is evacuated only on your word that it
+                      is off.
+                    type: object
                   ironicNodeShutdown:
-                    description: 'Powers a dead node off. Has no effect: windlass
-                      evacuates no guest.'
+                    description: 'Powers a dead node off through Ironic. Has no effect:
+                      windlass powers a node off through the BMC in eviction.bmcs.'
                     nullable: true
                     x-kubernetes-preserve-unknown-fields: true
                   manager:
                     default: {}
-                    description: 'Evacuates the guests of dead nodes. Has no effect:
-                      windlass evacuates no guest.'
+                    description: Fencing without a person.
                     properties:
                       deleteNode:
                         default: true
-                        description: Delete such a node.
+                        description: 'Delete a fenced node. Has no effect: a fenced
+                          node stays, so that it can remove its copies of the evacuated
+                          guests.'
                         type: boolean
                       enabled:
-                        default: false
-                        description: Run it.
+                        description: Fence a lost node that has a BMC. On when left
+                          out.
                         type: boolean
                       interval:
                         default: 15
-                        description: Seconds between its checks.
+                        description: Seconds between two checks while a node is unreachable.
+                        maximum: 3600
+                        minimum: 1
+                        type: integer
+                      lostSeconds:
+                        default: 120
+                        description: Seconds for which Kubernetes, Nova and OVN must
+                          all have lost a node.
+                        maximum: 86400
+                        minimum: 10
                         type: integer
                       max_per_hour:
                         default: 5
-                        description: Nodes that it evacuates in an hour.
+                        description: Nodes that are fenced in an hour.
+                        minimum: 0
+                        type: integer
+                      maxLostNodes:
+                        default: 2
+                        description: With more unreachable hypervisors than this,
+                          or more than half of all, none is fenced. One is never too
+                          many.
+                        minimum: 1
                         type: integer
                     type: object
                   maxParallelMigrations:
                     default: 2
-                    description: Guests that leave one hypervisor at a time.
+                    description: Guests that leave one hypervisor at a time in a drain.
                     maximum: 1000
                     minimum: 1
                     type: integer
                   netboxSetFailed:
                     default: false
                     description: 'Mark a dead node in NetBox. Has no effect: windlass
-                      evacuates no guest.'
+                      does not use NetBox.'
+                    type: boolean
+                  rebuildLocalDisks:
+                    description: Also evacuate the guests whose disks are on the node.
+                      They are rebuilt from their images, and the data on those disks
+                      is lost.
                     type: boolean
                   volumeLockDurationSeconds:
                     description: 'Seconds for which a guest''s volumes are locked.

@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    windlass.dev/hash: 3a8846b1a0
+    windlass.dev/hash: 119b9487e4
   labels:
     app.kubernetes.io/managed-by: windlass
   name: yaookdisruptionbudgets.yaook.cloud
@@ -83,10 +83,13 @@ spec:
                   resources that are due get a label, and a person approves each.
                 type: boolean
               spareNodes:
-                description: 'Nodes to keep free for a drain. Has no effect: Nova''s
-                  scheduler chooses where a guest goes.'
-                nullable: true
-                x-kubernetes-preserve-unknown-fields: true
+                anyOf:
+                - type: integer
+                - type: string
+                description: Number of empty hypervisors, or a share such as "10%",
+                  to keep disabled. One is enabled for each node that is fenced or
+                  drained.
+                x-kubernetes-int-or-string: true
             required:
             - nodeSelectors
             type: object

@@ -64,7 +64,7 @@ kind: common.#Kind & {group: "yaook.cloud", name: "NeutronDeployment", singleton
 			southboundOVSDB: {
 				common.#OVSDB
 
-				// Relays that serve the nodes' connections, to offload the database members. Use them from a few hundred nodes on.
+				// The relays through which the nodes connect. When left out, there are as many as the database has members.
 				ovnRelay?: common.#OVNRelay
 			}
 			// ovn-northd, which translates the northbound database into the southbound one. One pod is active at a time.

@@ -26,6 +26,9 @@ let messaging = oslo.Messaging & {from: input.messageQueue, release: input.relea
 files: "nova.conf": {
 	owned: {
 		messaging.owned
+
+		// The node's login on the broker may read only queues that have the node's name.
+		oslo_messaging_rabbit: {use_queue_manager: true, hostname: input.node}
 		for section in clients.logins {(section): authOptions}
 
 		// Guests, ports and volumes are bound to the host name, so it must not change.

@@ -18,14 +18,12 @@ kind: common.#Kind & {group: "compute.yaook.cloud", name: "NovaComputeNode", per
 		// Its name.
 		name!: common.#RegionName
 	}
-	// The Keystone that Nova logs in to.
+	// The Keystone in which the node gets its user.
 	keystoneRef!: common.#KeystoneReference
-	// Nova's Keystone user.
-	login!: #Login
-	// Nova's queues.
+	// Counts the rotations of Nova's passwords. The node gets new logins when the number rises.
+	passwordGeneration: *0 | int & >=0
+	// Nova's queues, for which the node gets a login.
 	queue!: {
-		#Login
-
 		// The AMQPServer.
 		server!: common.#ObjectName
 		// The virtual host on it.
@@ -45,10 +43,3 @@ kind: common.#Kind & {group: "compute.yaook.cloud", name: "NovaComputeNode", per
 } @new()
 
 #Address: string @format(ip)
-
-#Login: {
-	// Name of the user.
-	user!: common.#ObjectName
-	// Secret with its password, under the key password.
-	secretName!: common.#ObjectName
-}

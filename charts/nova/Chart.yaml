@@ -7,6 +7,8 @@ annotations:
   windlass.dev/group: yaook.cloud
   windlass.dev/plural: novadeployments
   windlass.dev/upgrade-order: "50"
+  # The hypervisors of earlier charts had the control plane's logins.
+  windlass.dev/rotate-once: hypervisors-have-own-logins
 dependencies:
   - name: library
     version: 0.1.0

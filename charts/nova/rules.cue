@@ -1,6 +1,11 @@
 package nova
 
-import "github.com/windlass-operator/windlass/helm_builder/common"
+import (
+	"list"
+	"strings"
+
+	"github.com/windlass-operator/windlass/helm_builder/common"
+)
 
 S=spec: _
 
@@ -34,7 +39,23 @@ let shared = [
 	common.#MessageQueueRules & {messageQueue: S.messageQueue.cell1, at: ["spec", "messageQueue", "cell1"]},
 ]
 
+let bmcs = [if S.eviction.bmcs != _|_ {S.eviction.bmcs}, {}][0]
+let nodesByBMC = {for node, bmc in bmcs {(strings.ToLower(bmc.address)): (node): true}}
+
 findings: [
+	for _, sharing in nodesByBMC if len(sharing) > 1
+	let nodes = list.SortStrings([for node, _ in sharing {node}]) {
+		severity: "error"
+		path: ["spec", "eviction", "bmcs", nodes[1], "address"]
+		cause:  "is also the BMC of \(nodes[0]), so fencing could power off the wrong node"
+		remedy: "Give each node the address of its own BMC."
+	},
+	if S.eviction.manager.enabled != _|_ if S.eviction.manager.enabled && len(bmcs) == 0 {
+		severity: "warning"
+		path: ["spec", "eviction", "manager", "enabled"]
+		cause:  "has no effect while no node has a BMC"
+		remedy: "Name the BMCs in eviction.bmcs."
+	},
 	for rule in shared for f in rule.findings {f},
 	if S.vnc.internal != _|_ if S.vnc.internal.ingress.port != 443 {
 		severity: "warning"

@@ -114,27 +114,18 @@ kind: common.#Kind & {group: "yaook.cloud", name: "NovaDeployment", singleton: t
 			common.#HypervisorSettings
 		}]
 	}
-	// How a hypervisor is drained.
+	// How a hypervisor is drained, and what happens when it is lost.
 	eviction: {
-		// Guests that leave one hypervisor at a time.
+		common.#Fencing
+
+		// Guests that leave one hypervisor at a time in a drain.
 		maxParallelMigrations: *2 | int & >=1 & <=1000
 		// Seconds for which a guest's volumes are locked.
 		volumeLockDurationSeconds?: int @unused("Nova guards a guest's volumes while that migrates")
 		// Mark a dead node in NetBox.
-		netboxSetFailed: *false | bool @unused("windlass evacuates no guest")
-		// Powers a dead node off.
-		ironicNodeShutdown?: _ @unused("windlass evacuates no guest")
-		// Evacuates the guests of dead nodes.
-		manager: {
-			// Run it.
-			enabled: *false | bool
-			// Delete such a node.
-			deleteNode: *true | bool
-			// Seconds between its checks.
-			interval: *15 | int
-			// Nodes that it evacuates in an hour.
-			max_per_hour: *5 | int
-		} @unused("windlass evacuates no guest")
+		netboxSetFailed: *false | bool @unused("windlass does not use NetBox")
+		// Powers a dead node off through Ironic.
+		ironicNodeShutdown?: _ @unused("windlass powers a node off through the BMC in eviction.bmcs")
 	}
 	// The removal of deleted rows.
 	databaseCleanup: {

@@ -200,22 +200,25 @@ scheduler:
   scheduleRuleWhenUnsatisfiable: "ScheduleAnyway"
   # Number of pods. When left out, the number that runs stays, or rises to 3.
   replicas: 3
-# How a hypervisor is drained.
+# How a hypervisor is drained, and what happens when it is lost.
 eviction:
-  # Guests that leave one hypervisor at a time.
-  maxParallelMigrations: 2
-  # Mark a dead node in NetBox. Has no effect: windlass evacuates no guest.
-  netboxSetFailed: false
-  # Evacuates the guests of dead nodes. Has no effect: windlass evacuates no guest.
+  # Fencing without a person.
   manager:
-    # Run it.
-    enabled: false
-    # Delete such a node.
-    deleteNode: true
-    # Seconds between its checks.
-    interval: 15
-    # Nodes that it evacuates in an hour.
+    # Seconds for which Kubernetes, Nova and OVN must all have lost a node.
+    lostSeconds: 120
+    # With more unreachable hypervisors than this, or more than half of all, none is fenced. One is never too many.
+    maxLostNodes: 2
+    # Nodes that are fenced in an hour.
     max_per_hour: 5
+    # Seconds between two checks while a node is unreachable.
+    interval: 15
+    # Delete a fenced node. Has no effect: a fenced node stays, so that it can remove its copies of the evacuated
+    # guests.
+    deleteNode: true
+  # Guests that leave one hypervisor at a time in a drain.
+  maxParallelMigrations: 2
+  # Mark a dead node in NetBox. Has no effect: windlass does not use NetBox.
+  netboxSetFailed: false
 # The removal of deleted rows.
 databaseCleanup:
   # When to remove deleted rows for good, in cron's format and UTC. It does not run during an upgrade.

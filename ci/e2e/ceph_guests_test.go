@@ -30,7 +30,9 @@ func (c *cloud) fieldOfExample(file string, path ...string) string {
 	return string(mustValue(yaml.YAMLToJSON(mustValue(yaml.Marshal(value)))))
 }
 
-func TestCephGuests(t *testing.T) {
+// newCephCloud is newComputeCloud with Cinder, and with all images, disks and volumes in Ceph.
+func newCephCloud(t *testing.T) *cloud {
+	t.Helper()
 	c := newComputeCloud(t)
 	c.cephUser("glance", "images")
 	c.cephUser("cinder", "volumes")
@@ -45,13 +47,24 @@ func TestCephGuests(t *testing.T) {
 		}
 		c.apply("cinder", sharedByCloud)
 		c.Patch(glance, "spec: {backends: {"+regexp.MustCompile(`# (ceph: .*)`).FindStringSubmatch(string(readFile(t, "../../examples/glance.yaml")))[1]+"}}")
-		c.kubectl("label", "nodes", "--all", "--overwrite", "example.com/storage=ceph")
+		c.kubectl("label", "nodes", "--selector=!"+emulatedLabel, "--overwrite", "example.com/storage=ceph")
 		if templates := c.fieldOfExample("nova.yaml", "compute", "configTemplates"); !strings.Contains(c.kubectl("get", novaDeployment, "-o=json"), "ceph-nova") {
 			c.updateConfirmed(novaDeployment, "spec: {compute: {configTemplates: [{nodeSelectors: [{matchLabels: {}}], hostDevices: false}, "+templates[1:]+"}}")
 		}
 		c.WaitReady(glance)
 		c.WaitReady(cinder)
 	})
+	return c
+}
+
+// The scripts with which a guest writes to its first volume, and reads it. Both print the digest of the bytes.
+const (
+	writeVolume = awaitVolumeDevice + "head -c 4194304 /dev/urandom | tee /dev/vdb | sha256sum; sync"
+	readVolume  = awaitVolumeDevice + "echo 3 >/proc/sys/vm/drop_caches; head -c 4194304 /dev/vdb | sha256sum"
+)
+
+func TestCephGuests(t *testing.T) {
+	c := newCephCloud(t)
 	c.run("../guest", "image", "in-ceph")
 	image := c.openstack("image", "show", "in-ceph", "-f", "value", "-c", "id")
 	checkLacks(t, c.openstack("image", "show", image, "-f", "json"), "rbd://")
@@ -64,12 +77,11 @@ func TestCephGuests(t *testing.T) {
 		c.openstack("volume", "delete", volume)
 	})
 
-	const read = "echo 3 >/proc/sys/vm/drop_caches; head -c 4194304 /dev/vdb | sha256sum"
 	var written string
 	volume := c.addVolume("data")
 	c.step("the guest writes to a volume", func() {
 		c.openstack("server", "add", "volume", g.name, volume)
-		written = g.shell("until [ -b /dev/vdb ]; do sleep 1; done; head -c 4194304 /dev/urandom | tee /dev/vdb | sha256sum; sync")
+		written = g.shell(writeVolume)
 		testkit.Equal(t, "the bytes in Ceph", c.ceph("sh", "-c", fmt.Sprintf("rbd export volumes/volume-%s - 2>/dev/null | head -c 4194304 | sha256sum", volume)), written)
 	})
 	c.step("QEMU reads ceph.conf", func() {
@@ -82,7 +94,7 @@ func TestCephGuests(t *testing.T) {
 			t.Fatalf("it is still on %s", node)
 		}
 		testkit.Contains(t, c.kubectl("exec", "daemonset/libvirt-"+g.node(), "--", "cat", "/etc/libvirt/libvirtd.conf"), `listen_addr = "198.18.0.`)
-		testkit.Equal(t, "the bytes after the migration", g.shell(read), written)
+		testkit.Equal(t, "the bytes after the migration", g.shell(readVolume), written)
 	})
 	c.step("a snapshot is made within Ceph, once Nova may write to the images", func() {
 		c.ceph("ceph", "auth", "caps", "client.nova", "mon", "profile rbd", "osd", "profile rbd pool=vms, profile rbd pool=images")

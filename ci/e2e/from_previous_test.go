@@ -1,6 +1,8 @@
 //go:build e2e
 
 // Images: barbican:2025.1 rabbitmq:4.0 seaweedfs:4 traefik:3
+// Images: glance:2025.1 placement:2025.1 nova:2025.1 nova-compute:2025.1 neutron:2025.1 openvswitch:3.5 ovn:25.03 test-guest:1
+// Nodes: 2
 // Operator: none
 // Previous: 321749d
 
@@ -43,7 +45,7 @@ func TestFromPrevious(t *testing.T) {
 	}
 	s.installOperator(previous, "windlass:"+filepath.Base(previous))
 	c := newCloud(t)
-	c.Timeout, c.PollInterval = 12*time.Minute, 2*time.Second
+	c.Timeout, c.PollInterval = 25*time.Minute, 2*time.Second
 	// With warmKeepMax 0, Keystone's backup is in the bucket alone.
 	manifests := fmt.Sprintf(previousCloud, merged(s.backupBlock(c), `warmKeepMax: "0"`), merged(s.backupBlock(c), "recipient: null"))
 	c.step("the previous release installs Keystone and Barbican", func() {
@@ -68,6 +70,8 @@ func TestFromPrevious(t *testing.T) {
 		testkit.Equal(t, "backups in the bucket", len(s.uploadedIDs(c)), 2)
 	})
 
+	checkGuest := bootPreviousGuest(t, previous)
+
 	c.step("the operator is upgraded", func() { c.upgradeOperator(manifests) })
 	c.step("both values decrypt", checkValues)
 	testkit.Contains(t, c.Status(keystone).Warnings, "lockout_failure_attempts", "already applied")
@@ -83,6 +87,7 @@ func TestFromPrevious(t *testing.T) {
 		checkValues()
 	})
 	c.step("no secret shows", c.checkNoSecretLeaks)
+	checkGuest()
 }
 
 func (c *cloud) installOperator(checkout, image string) {
@@ -91,7 +96,7 @@ func (c *cloud) installOperator(checkout, image string) {
 }
 
 func (c *cloud) awaitAllReady() {
-	c.run("windlass", "status", "--namespace", c.Name, "--watch", "--until-ready", "--timeout=12m")
+	c.run("windlass", "status", "--namespace", c.Name, "--watch", "--until-ready", "--timeout=25m")
 }
 
 // upgradeOperator checks that the workloads which restart are those that plan names, and that the changelog is right to say that

@@ -68,6 +68,7 @@ func TestRealHosts(t *testing.T) {
 		h.floating = h.floatingIP("flat")
 		h.awaitShell()
 		testkit.Contains(t, h.onHost(hypervisorHost, "pgrep --list-full qemu-system"), "-accel kvm")
+		h.checkConfined(hypervisorHost)
 		testkit.Contains(t, h.onHost(gatewayHost, "ip -details link show genev_sys_6081"), "geneve")
 	})
 	for _, part := range []struct {

@@ -18,8 +18,8 @@ const nodeUsage = `
        windlass-pod switch-database
        windlass-pod switch HEALTH [--kernel]
        windlass-pod chassis HEALTH SETTINGS
-       windlass-pod libvirt HEALTH --node NAME [--kvm]
-       windlass-pod watch HEALTH [--after-port PORT] [--after-file PATH] [--connected PORT] [--socket PATH] [--daemon NAME]... -- COMMAND...
+       windlass-pod libvirt HEALTH --node NAME [--kvm] [--apparmor]
+       windlass-pod watch HEALTH [--after-port PORT] [--after-file PATH] [--fenced-file PATH] [--connected PORT] [--socket PATH] [--daemon NAME]... -- COMMAND...
        windlass-pod shut-down-guests
        windlass-pod disk-receiver --address IP
        windlass-pod disk-sender HOST COMMAND...
@@ -49,6 +49,7 @@ func runOnNode(ctx context.Context, command string, flags *flag.FlagSet, parse f
 		healthFlags(&daemon.Endpoint)
 		flags.StringVar(&daemon.Node, "node", "", "the node's name")
 		flags.BoolVar(&daemon.KVM, "kvm", false, "KVM is needed")
+		flags.BoolVar(&daemon.AppArmor, "apparmor", false, "confine the guests if the node has AppArmor")
 		parse(0)
 		return daemon.Run(ctx)
 	case "watch":
@@ -56,6 +57,7 @@ func runOnNode(ctx context.Context, command string, flags *flag.FlagSet, parse f
 		healthFlags(&program.Endpoint)
 		flags.IntVar(&program.AfterPort, "after-port", 0, "health port of a pod that must be ready first")
 		flags.StringVar(&program.AfterFile, "after-file", "", "file that must exist first")
+		flags.StringVar(&program.FencedFile, "fenced-file", "", "file that must be gone first")
 		flags.StringVar(&program.Connected, "connected", "", "port to which the ready program has a connection")
 		flags.StringVar(&program.Socket, "socket", "", "socket that the ready program has created")
 		flags.Func("daemon", "iscsid or multipathd, which the node must run", func(name string) error { program.Daemons = append(program.Daemons, name); return nil })

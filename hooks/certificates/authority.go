@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -37,8 +38,18 @@ type authority struct {
 	bundle     []byte
 }
 
+// nextSteps has a nextStep for each rotating CA, by the UID of its Secret. Without this, each hypervisor's reconcile would list
+// the leaves of all hypervisors.
+var nextSteps sync.Map
+
+// nextStep is the earliest time of a rotation's next step, for one resource version of the CA's Secret.
+type nextStep struct {
+	version   string
+	notBefore time.Time
+}
+
 // ensureAuthority creates or rotates the CA that a Certificate's annotation.BuiltInCA names.
-func ensureAuthority(ctx context.Context, env *hooks.Env, declaration *object.Object, snapshot *hooks.Snapshot) (*authority, error) {
+func ensureAuthority(ctx context.Context, env *hooks.Env, declaration *object.Object, request chartRequest, snapshot *hooks.Snapshot) (*authority, error) {
 	labelValue := object.Annotation(declaration, annotation.BuiltInCA)
 	stored, name := &corev1.Secret{}, labelValue
 	if labelValue == namespaceCA {
@@ -61,6 +72,7 @@ func ensureAuthority(ctx context.Context, env *hooks.Env, declaration *object.Ob
 			secret.Labels[object.ComponentLabel] = "member_authority"
 		}
 		secret.Data = map[string][]byte{corev1.TLSCertKey: first.cert, corev1.TLSPrivateKeyKey: first.key}
+		object.Annotate(secret, annotation.RotatedFor, request.value)
 	}
 	if metav1.IsControlledBy(secret, env.Resource) {
 		secret.OwnerReferences = env.Owners()
@@ -69,7 +81,7 @@ func ensureAuthority(ctx context.Context, env *hooks.Env, declaration *object.Ob
 	if err != nil {
 		return nil, err
 	}
-	if err := ca.advanceRotation(ctx, env, secret, snapshot); err != nil {
+	if err := ca.advanceRotation(ctx, env, secret, request, snapshot); err != nil {
 		return nil, err
 	}
 	if equality.Semantic.DeepEqual(stored, secret) {
@@ -103,14 +115,15 @@ func rotating(secret *corev1.Secret) bool {
 }
 
 // advanceRotation takes the next step of a rotation, if a step is due.
-func (ca *authority) advanceRotation(ctx context.Context, env *hooks.Env, secret *corev1.Secret, snapshot *hooks.Snapshot) error {
+func (ca *authority) advanceRotation(ctx context.Context, env *hooks.Env, secret *corev1.Secret, ofChart chartRequest, snapshot *hooks.Snapshot) error {
 	data := secret.Data
 	if !rotating(secret) {
 		request := secret.Annotations[annotation.Rotate]
 		due := renewalTime(ca.signer.Leaf)
-		if env.Now.Before(due) && (request == "" || request == secret.Annotations[annotation.Rotated]) {
+		requested, err := ofChart.take(ctx, env, secret, snapshot)
+		if err != nil || !requested && env.Now.Before(due) && (request == "" || request == secret.Annotations[annotation.Rotated]) {
 			snapshot.Alarm.Set(due)
-			return nil
+			return err
 		}
 		next, err := newAuthority(env.Now)
 		data[nextCertKey], data[nextKeyKey] = next.cert, next.key
@@ -118,14 +131,25 @@ func (ca *authority) advanceRotation(ctx context.Context, env *hooks.Env, secret
 		return err
 	}
 
+	if known, _ := nextSteps.Load(secret.UID); known != nil {
+		if step := known.(nextStep); step.version == secret.ResourceVersion && env.Now.Before(step.notBefore) {
+			snapshot.Alarm.Set(step.notBefore)
+			return nil
+		}
+	}
 	var leaves corev1.SecretList
 	if err := env.Store.List(ctx, map[string]string{annotation.BuiltInCALabel: ca.labelValue}, &leaves); err != nil {
 		return err
 	}
 	if at := ca.leavesSettledAt(leaves.Items, env); env.Now.Before(at) {
+		// A preview has no Watch, and may run with a time in the future.
+		if env.Watch != nil && secret.UID != "" {
+			nextSteps.Store(secret.UID, nextStep{secret.ResourceVersion, at})
+		}
 		snapshot.Alarm.Set(at)
 		return nil
 	}
+	nextSteps.Delete(secret.UID)
 	if len(data[nextCertKey]) == 0 {
 		delete(data, previousCertKey)
 		return nil

@@ -30,6 +30,7 @@ const (
 type certificate struct {
 	Spec struct {
 		SecretName  string   `json:"secretName"`
+		CommonName  string   `json:"commonName"`
 		DNSNames    []string `json:"dnsNames"`
 		IPAddresses []string `json:"ipAddresses"`
 		Usages      []string `json:"usages"`
@@ -54,7 +55,7 @@ func (c *certificate) addresses() (parsed []net.IP) {
 
 func (c *certificate) matches(leaf *x509.Certificate) bool {
 	return slices.Equal(leaf.DNSNames, c.Spec.DNSNames) && slices.EqualFunc(leaf.IPAddresses, c.addresses(), net.IP.Equal) &&
-		leaf.KeyUsage == c.keyUsage()
+		leaf.KeyUsage == c.keyUsage() && (c.Spec.CommonName == "" || leaf.Subject.CommonName == c.Spec.CommonName)
 }
 
 func declared(objects object.Set) []*object.Object {
@@ -88,7 +89,7 @@ func Gather(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *h
 		wanted, err := object.As[certificate](declaration)
 		labelValue := object.Annotation(declaration, annotation.BuiltInCA)
 		if err == nil && isBuiltIn(declaration) && authorities[labelValue] == nil {
-			authorities[labelValue], err = ensureAuthority(ctx, env, declaration, snapshot)
+			authorities[labelValue], err = ensureAuthority(ctx, env, declaration, rotationRequestOf(objects, labelValue), snapshot)
 		}
 		switch {
 		case err != nil:

@@ -1,6 +1,7 @@
 package certificates
 
 import (
+	"cmp"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -46,7 +47,7 @@ func newAuthority(now time.Time) (keyPair, error) {
 func newLeaf(signer *tls.Certificate, wanted *certificate, now time.Time) (keyPair, error) {
 	return sign(signer, &x509.Certificate{
 		// MariaDB's state transfer fails without a common name.
-		Subject:               pkix.Name{Organization: []string{"windlass"}, CommonName: "windlass"},
+		Subject:               pkix.Name{Organization: []string{"windlass"}, CommonName: cmp.Or(wanted.Spec.CommonName, "windlass")},
 		DNSNames:              wanted.Spec.DNSNames,
 		IPAddresses:           wanted.addresses(),
 		NotBefore:             now.Add(-clockSkew),

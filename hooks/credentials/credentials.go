@@ -33,6 +33,17 @@ func RecordRotationRequest(resource *object.Object, l *ledger.Ledger) bool {
 	return true
 }
 
+// RotateOnce carries out a chart's annotation.RotateOnce, unless an install or upgrade is under way. The new logins then come
+// with the same rollout as the new chart.
+func RotateOnce(request string, l *ledger.Ledger, steady bool) {
+	if request == l.Requests[annotation.RotateOnce] || request == "" || !steady && !l.IsUnused() {
+		return
+	}
+	if l.Requests[annotation.RotateOnce] = request; !l.IsUnused() {
+		l.PasswordGeneration++
+	}
+}
+
 func declared(objects object.Set) []*object.Object {
 	return objects.Filter(func(o *object.Object) bool {
 		return o.GetKind() == "Secret" && (object.Annotation(o, annotation.Password) != "" || DeclaresKeys(o))
@@ -49,7 +60,7 @@ func Gather(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *h
 			return fmt.Errorf("credential %s: %w", declaration.GetName(), err)
 		}
 	}
-	return awaitLogins(ctx, env, objects, snapshot)
+	return nil
 }
 
 func ensure(ctx context.Context, env *hooks.Env, declaration *object.Object, objects object.Set, snapshot *hooks.Snapshot) error {
@@ -83,9 +94,12 @@ func ensure(ctx context.Context, env *hooks.Env, declaration *object.Object, obj
 		secret.Data = map[string][]byte{}
 	}
 
-	if DeclaresKeys(declaration) {
+	switch {
+	case DeclaresKeys(declaration):
 		err = fillKeys(env, declaration, objects, secret, snapshot)
-	} else {
+	case object.Annotation(declaration, annotation.StagedFor) != "":
+		err = fillStagedPassword(ctx, env, declaration, secret, snapshot)
+	default:
 		err = fillPassword(declaration, secret, snapshot)
 	}
 	if err != nil {
@@ -124,13 +138,17 @@ func fillPassword(declaration *object.Object, secret *corev1.Secret, snapshot *h
 		// The annotation distinguishes a key of an earlier install from a key that the user has provided.
 		object.Annotate(secret, annotation.Irreplaceable, object.Annotation(declaration, annotation.Irreplaceable))
 	}
-	if have != wanted {
-		// A lower generation, as a new ledger gives, is stored too. Otherwise the next rotation would not exceed the stored one.
-		object.Annotate(secret, annotation.Generation, strconv.Itoa(wanted))
-	}
+	setGeneration(secret, wanted)
 	snapshot.Sensitive = append(snapshot.Sensitive, string(secret.Data[key]))
 	snapshot.Revisions[secret.Name] = revisionOf(secret, key)
 	return nil
+}
+
+// setGeneration also stores a lower generation, as a new ledger gives. Otherwise the next rotation would not exceed the stored one.
+func setGeneration(secret *corev1.Secret, generation int) {
+	if Generation(secret) != generation {
+		object.Annotate(secret, annotation.Generation, strconv.Itoa(generation))
+	}
 }
 
 func randomSecret(size int) []byte {

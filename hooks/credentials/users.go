@@ -1,20 +1,15 @@
 package credentials
 
 import (
-	"context"
-	"fmt"
 	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/windlass-operator/windlass/hooks"
 	"github.com/windlass-operator/windlass/pkg/api/annotation"
 	"github.com/windlass-operator/windlass/pkg/api/outcome"
 	"github.com/windlass-operator/windlass/pkg/api/secretvalue"
-	"github.com/windlass-operator/windlass/pkg/api/status"
 	"github.com/windlass-operator/windlass/pkg/kube/object"
 )
 
@@ -62,40 +57,4 @@ func UserPassword(user *object.Object, secret *corev1.Secret, key string) (strin
 		password = strings.ReplaceAll(password, "/", "%2F")
 	}
 	return password, outcome.Done()
-}
-
-// awaitLogins holds back the config files that would get a password before its server has it.
-func awaitLogins(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *hooks.Snapshot) error {
-	// A preview changes no user, and must show what happens once the users have changed.
-	if env.Watch == nil {
-		return nil
-	}
-	for _, config := range objects.Annotated("Secret", annotation.AwaitUsers) {
-		for _, entry := range object.AnnotationList(config, annotation.AwaitUsers) {
-			if err := awaitLogin(ctx, env, entry, snapshot); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func awaitLogin(ctx context.Context, env *hooks.Env, entry string, snapshot *hooks.Snapshot) error {
-	kind, name, _ := strings.Cut(entry, "/")
-	user, secret := &object.Object{}, &corev1.Secret{}
-	user.SetGroupVersionKind(schema.ParseGroupKind(kind).WithVersion("v1"))
-	found, err := env.Store.Get(ctx, name, user)
-	if err != nil || !found || object.Annotation(user, annotation.PasswordRevision) == "" {
-		return err
-	}
-	if found, err = env.Store.Get(ctx, PasswordSecret(user), secret); err != nil || !found {
-		return err
-	}
-	key, _, _ := unstructured.NestedString(user.Object, "spec", "passwordSecretKeyRef", "key")
-	// The config hook must use the content that is checked here, not that of a later read.
-	snapshot.Data[object.Secret(secret.Name)] = secret.Data
-	if onServer := status.Of(user).PasswordRevision; onServer != "" && !hasRevision(secret, key, onServer) {
-		snapshot.Unresolved[object.Secret(secret.Name)] = fmt.Sprintf("%s has not set the new password in Secret %s", object.KeyOf(user), secret.Name)
-	}
-	return nil
 }

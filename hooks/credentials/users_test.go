@@ -1,12 +1,10 @@
 package credentials
 
 import (
-	"fmt"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/windlass-operator/windlass/hooks"
 	"github.com/windlass-operator/windlass/pkg/api/annotation"
 	"github.com/windlass-operator/windlass/pkg/kube/object"
 	"github.com/windlass-operator/windlass/test/testkit"
@@ -39,24 +37,5 @@ func TestANestedUserSetsWhatItsParentsConfigSends(t *testing.T) {
 		object.Annotate(user, annotation.PasswordRevision, "of-an-earlier-password")
 		_, result := UserPassword(user, secret, "k")
 		testkit.Contains(t, result.Message, "has not accepted the new password")
-	}
-}
-
-type operatorWatch struct{ hooks.Watch }
-
-func (operatorWatch) AllSecretsInUse(string, func(string) bool) bool { return true }
-
-func TestAnotherResourcesConfigWaitsForTheServer(t *testing.T) {
-	const config = `{apiVersion: v1, kind: Secret, metadata: {name: conf, annotations: {windlass.dev/await-users: AMQPUser.infra.yaook.cloud/u}}}`
-	const cluster = `{apiVersion: v1, kind: Secret, metadata: {name: login}, data: {password: bmV3}}
----
-{apiVersion: infra.yaook.cloud/v1, kind: AMQPUser, metadata: {name: u, annotations: {windlass.dev/password-revision: any}},
- spec: {passwordSecretKeyRef: {name: login, key: password}}, status: {passwordRevision: %q}}`
-	for onServer, waits := range map[string]bool{"old": true, "new": false} {
-		revision := revisionOf(&corev1.Secret{Data: map[string][]byte{"password": []byte(onServer)}}, "password")
-		r := testkit.NewNamespace(t, fmt.Sprintf(cluster, revision)).Widget(t, "a")
-		r.Watch = operatorWatch{}
-		_, snapshot := r.Gather(t, Gather, config)
-		testkit.Equal(t, "waits while the server has the password "+onServer, snapshot.Unresolved[object.Secret("login")] != "", waits)
 	}
 }

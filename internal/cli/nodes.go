@@ -26,6 +26,7 @@ func newNodes() *cobra.Command {
   windlass nodes -f manifests/ --namespace-term`,
 		Args: cobra.NoArgs,
 	}
+	command.AddCommand(newNodesFence(), newNodesUnfence())
 	kube, files := addKubeFlags(command.Flags()), addManifestFlags(command)
 
 	command.RunE = func(command *cobra.Command, _ []string) error {

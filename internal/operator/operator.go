@@ -17,6 +17,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/chart/catalog"
 	"github.com/windlass-operator/windlass/internal/chart/nodespec"
 	"github.com/windlass-operator/windlass/internal/chart/pipeline"
+	"github.com/windlass-operator/windlass/internal/client/bmc"
 	"github.com/windlass-operator/windlass/internal/client/openstack"
 	"github.com/windlass-operator/windlass/internal/controller"
 	"github.com/windlass-operator/windlass/internal/controller/backup"
@@ -65,6 +66,10 @@ type Options struct {
 	Hosts func(kind string) openstack.Hosts
 	// Gateways replaces nodes.ProbeGateway in tests.
 	Gateways nodes.GatewayProbe
+	// Confinement replaces nodes.ProbeConfinement in tests.
+	Confinement nodes.ConfinementProbe
+	// BMCs replaces bmc.New in tests.
+	BMCs nodes.BMCDialer
 	// Probe reaches the members of clustered servers.
 	Probe quorum.Probe
 	// ReadLog defaults to reading from the API server.
@@ -92,9 +97,18 @@ func Run(ctx context.Context, restConfig *rest.Config, p *pipeline.Pipeline, opt
 		Sessions: openstack.Sessions{Dial: options.DialKeystone}, ClusterDomain: p.ClusterDomain(),
 		Period: cmp.Or(options.KeystonePeriod, identity.DefaultPeriod),
 	}
-	nodesShared := &nodes.Shared{Pipeline: p, Keystones: keystones, Cache: mgr.GetCache(), FakeHosts: options.Hosts, Gateways: options.Gateways}
+	nodesShared := &nodes.Shared{
+		Pipeline: p, Keystones: keystones, Cache: mgr.GetCache(), FakeHosts: options.Hosts,
+		Gateways: options.Gateways, Confinement: options.Confinement, BMCs: options.BMCs,
+	}
 	if options.Gateways == nil {
 		nodesShared.Gateways = nodes.ProbeGateway
+	}
+	if options.Confinement == nil {
+		nodesShared.Confinement = nodes.ProbeConfinement
+	}
+	if options.BMCs == nil {
+		nodesShared.BMCs = bmc.New
 	}
 	if err := addControllers(ctx, mgr, nodesShared, kinds, options); err != nil {
 		return err

@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/windlass-operator/windlass/pkg/configfile/policy"
 )
 
 // The formats.
@@ -41,6 +43,8 @@ type Declaration struct {
 	Secrets SecretLayer `json:"secrets"`
 	// Further has more options and Secrets, such as those of one back end. All layers must agree.
 	Further []Layers `json:"further"`
+	// Role has the chart's changes to a policy.
+	Role policy.Role `json:"role"`
 	// OwnImage says that the spec names an image, which may have more than the shipped one.
 	OwnImage bool `json:"ownImage"`
 	// Mounts is set by the config hook, and not by the chart.

@@ -77,7 +77,7 @@ func TestPolicyNamesOfOtherReleases(t *testing.T) {
 		"show":  "p.show: this release no longer reads this name. Use get.",
 		"purge": "p.purge: this release no longer has this rule. Remove it.",
 	} {
-		text, findings := policyfile.Render(known, finding.Path{"p"}, map[string]any{name: "@"})
+		text, findings := policyfile.Render(known, finding.Path{"p"}, map[string]any{name: "@"}, policyfile.Role{})
 		warned(want).check(t, configfile.File{Text: text}, findings)
 	}
 }

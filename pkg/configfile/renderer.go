@@ -92,7 +92,7 @@ func (r *Renderer) render(d *Declaration, values map[SecretRef]Value) (string, f
 		return "", nil, fmt.Errorf("schema %s: %w", d.Schema, err)
 	}
 	if d.Format == Policy {
-		text, findings := policy.Render(known, finding.Dotted(d.User.Path), d.User.Options)
+		text, findings := policy.Render(known, finding.Dotted(d.User.Path), d.User.Options, d.Role)
 		return text, findings, nil
 	}
 

@@ -135,6 +135,7 @@ func TestHypervisors(t *testing.T) {
 	if agent := position("metadata-agent-n1"); agent < 0 || agent > position("libvirt-n1") {
 		t.Error("the hypervisor came before its network agent")
 	}
+	checkOwnLogins(t, site)
 	const account = "serviceaccount/windlass-privileged"
 	site.Delete(account)
 	site.Eventually("the ServiceAccount is back", func() bool { return site.Get(account) != nil })
@@ -190,10 +191,17 @@ func TestHypervisors(t *testing.T) {
 	site.Patch("node/n2", `metadata: {labels: {compute.yaook.cloud/hypervisor: null}}`)
 	site.WaitGone("neutronovnagent/n2")
 	site.WaitGone("daemonset/libvirt-n2")
-	confirmAnEditOfTheDisks(site)
-	deleteUnderGuests(t, site)
+	checkRevoked(t, site, "n2")
 	testkit.Equal(t, "what was asked of Nova and Neutron", site.Hypervisors.Log(), []string{
 		"n3 enabled: false", "n3 enabled: true", "n1 enabled: false", "n1 enabled: true",
 		"n2 enabled: false", "web migrates, live: true", "old migrates, live: false", "Nova removes n2", "Neutron removes n2",
 	})
+	site.Hypervisors.Empty("n3")
+	testkit.Equal(t, "the fencing", fenceANode(t, site), []string{
+		"n3 is kept as a spare by windlass", "n1 is powered off", "n3 enabled: true", "n1 is fenced by windlass", "guest 5 is evacuated", "n1 enabled: true",
+	})
+	confirmAnEditOfTheDisks(site)
+	asked := site.Hypervisors.Log()
+	deleteUnderGuests(t, site)
+	testkit.Equal(t, "what the deletion has asked of Nova and Neutron", site.Hypervisors.Log(), asked)
 }

@@ -26,6 +26,9 @@ type Hypervisors struct {
 	log  []string
 	// silent keeps Nova from saying whether guests run.
 	silent bool
+	// reasons has the hosts that are disabled other than for a drain, and off those that are powered off.
+	reasons map[string]string
+	off     []string
 }
 
 // SetSilent sets whether Nova fails to say whether guests run.
@@ -99,7 +102,9 @@ func (s service) Reports(ctx context.Context) (map[string]openstack.HostReport, 
 	for _, node := range nodes.Items {
 		s.withHost(node.Name, func(host *openstack.Host) {
 			ofNova := s.name == "Nova"
-			reports[node.Name] = openstack.HostReport{Up: host.Up || !ofNova, DisabledForDrain: host.DisabledForDrain && ofNova}
+			report := openstack.HostReport{Up: host.Up || !ofNova, Silent: !host.Up, DisabledForDrain: host.DisabledForDrain && ofNova}
+			report.DisabledReason = s.reasons[node.Name]
+			reports[node.Name] = report
 		})
 	}
 	return reports, err
@@ -135,6 +140,7 @@ func (n nova) GuestsRun(context.Context) (running bool, _ error) {
 func (n nova) SetEnabled(_ context.Context, name string, enabled bool) error {
 	n.withHost(name, func(host *openstack.Host) {
 		host.Enabled, host.DisabledForDrain = enabled, !enabled
+		delete(n.reasons, name)
 		n.log = append(n.log, fmt.Sprintf("%s enabled: %t", name, enabled))
 	})
 	return nil

@@ -69,8 +69,9 @@ func (c *Cluster) NewOperator(t testing.TB, namespace string) *Operator {
 	o.Options.DialAMQP = func(login.Access) login.AMQPAdmin { return o.Brokers }
 	o.Keystone = newKeystone(t, c.Client, namespace)
 	o.Options.DialKeystone = o.Keystone.Dial
-	o.Hypervisors = &Hypervisors{client: c.Client, hosts: map[string]*openstack.Host{}}
+	o.Hypervisors = &Hypervisors{client: c.Client, hosts: map[string]*openstack.Host{}, reasons: map[string]string{}}
 	o.Options.Hosts, o.Options.Gateways = o.Hypervisors.forKind, o.Hypervisors.gateway
+	o.Options.BMCs, o.Options.Confinement = o.Hypervisors.dialBMC, confinement
 	t.Cleanup(o.KillOperator)
 	return o
 }

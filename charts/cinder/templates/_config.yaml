@@ -4,7 +4,22 @@ configs:
     service: cinder
     files:
       - {name: cinder.conf, format: oslo, options: spec.cinderConfig, secrets: spec.cinderSecrets, input: {backends: {{ $backends }}}}
-      - {name: policy.yaml, format: policy, options: spec.policy}
+      - name: policy.yaml
+        format: policy
+        options: spec.policy
+        # nova-compute logs in itself for work that has no user's token, such as a deletion that a restart has interrupted. Cinder
+        # finds another project's volume only in an administrator's context, so the rules that rely on that context exclude the role.
+        {{- $orOwner := ternary "" " or rule:admin_or_owner" (include "library.enforcesNewDefaults" (list .Values.cinderConfig false) | eq "true") }}
+        role:
+          name: {{ include "library.hypervisorRole" . }}
+          allow:
+            context_is_admin: role:admin
+            volume:get: rule:xena_system_admin_or_project_reader{{ $orOwner }}
+            volume_extension:volume_encryption_metadata: rule:xena_system_admin_or_project_reader{{ $orOwner }}
+            volume:attachment_delete: rule:xena_system_admin_or_project_member{{ $orOwner }}
+          deny:
+            admin_api: is_admin:True or (role:admin and is_admin_project:True)
+            admin_or_owner: is_admin:True or (role:admin and is_admin_project:True) or project_id:%(project_id)s
   {{- range $name, $backend := .Values.backends }}
   cinder-volume-{{ $name }}-config:
     service: cinder

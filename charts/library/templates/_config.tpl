@@ -41,6 +41,9 @@ file: {{ $file.name }}
 input:
   {{- toYaml $input | nindent 2 }}
 {{- end }}
+{{- with $file.role }}
+role: {{ toJson . }}
+{{- end }}
 {{- include "library.optionLayers" (list .root $file) }}
 {{- with $file.further }}
 further:
@@ -121,4 +124,10 @@ identity:
 {{- if and $dependencies.messageQueue (eq .service .root.Chart.Name) }}
 messageQueue: {{ toJson $dependencies.messageQueue.login }}
 {{- end }}
+{{- end }}
+
+{{/* "true" if a service ignores the deprecated checks of its policy rules. Takes a list of the user's options and the service's default. */}}
+{{- define "library.enforcesNewDefaults" -}}
+{{- $value := dig "oslo_policy" "enforce_new_defaults" (last .) (first . | default dict) | toString | lower }}
+{{- if has $value (list "true" "yes" "on" "1") }}true{{ end }}
 {{- end }}

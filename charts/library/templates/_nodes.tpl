@@ -13,6 +13,9 @@ spec:
   {{- with .maxParallelMigrations }}
   maxParallelMigrations: {{ int . }}
   {{- end }}
+  {{- with .fencing }}
+  fencing: {{ toJson . }}
+  {{- end }}
   template:
     {{- include "library.nestedSpec" . | nindent 4 }}
   {{- with .settings.configTemplates }}
@@ -66,4 +69,9 @@ readinessProbe: {httpGet: {port: node-health, path: /ready}, periodSeconds: 5, t
 
 {{- define "library.nodeIP" -}}
 {name: NODE_IP, valueFrom: {fieldRef: {fieldPath: status.hostIP}}}
+{{- end }}
+
+{{/* The Keystone role of the hypervisors' users, for which other services widen their policies. */}}
+{{- define "library.hypervisorRole" -}}
+windlass-hypervisor
 {{- end }}

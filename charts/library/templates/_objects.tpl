@@ -149,6 +149,7 @@ spec:
 {{- define "library.nestedSpec" -}}
 {{- $spec := deepCopy (.spec | default dict) }}
 {{- include "library.setDefaults" (list $spec (omit .settings "configTemplates")) }}
+{{- range .omit }}{{ $_ := unset $spec . }}{{ end }}
 {{- range .inherit }}{{ include "library.setDefaults" (list $spec (pick $.root.Values.AsMap .)) }}{{ end }}
 {{- toYaml $spec }}
 {{- end }}

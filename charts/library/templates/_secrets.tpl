@@ -36,7 +36,7 @@ optionally serverOnly: that leaves out client authentication, which public CAs d
 {{- define "library.certificate" -}}
 apiVersion: cert-manager.io/v1
 kind: Certificate
-{{ include "library.metadata" (dict "root" .root "name" .name "component" (.component | default "certificate")) }}
+{{ include "library.metadata" (dict "root" .root "name" .name "component" (.component | default "certificate") "annotations" .annotations) }}
     {{- if or .ownCA (not .issuerRef) }}
     windlass.dev/built-in-ca: {{ .ownCA | default "true" | quote }}
     {{- end }}
@@ -45,6 +45,9 @@ kind: Certificate
     {{- end }}
 spec:
   secretName: {{ .name | quote }}
+  {{- with .commonName }}
+  commonName: {{ quote . }}
+  {{- end }}
   issuerRef:
     {{- merge (pick (.issuerRef | default dict) "name" "kind" "group") (dict "name" "windlass-ca" "kind" "Issuer") | toYaml | nindent 4 }}
   {{- $algorithm := (.issuerRef).keyAlgorithm | default "ECDSA" }}

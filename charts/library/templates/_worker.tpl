@@ -1,5 +1,6 @@
 {{/* The pods of a program other than an API, and their PodDisruptionBudget. Takes an entry of workers. */}}
 {{- define "library.worker" -}}
+{{- with .settingsDefaults }}{{ $_ := set $ "settings" (deepCopy $.settings) }}{{ include "library.setDefaults" (list $.settings .) }}{{ end }}
 {{- include "library.setDefaults" (list . (dict "kind" "Deployment" "container" .name "spread" true "replicas" (dig "replicas" 1 .settings)
       "terminationGracePeriodSeconds" 90 "requests" (dict "cpu" "20m" "memory" "192Mi") "connectsTo" 5671)) }}
 {{- $probe := .probe | default (dict "httpGet" (dict "port" 9200 "path" "/ready")) }}

@@ -19,10 +19,8 @@ objects:
     annotations:
       {{- include "neutron.afterNodes" (list 44 $image) | nindent 6 }}
     inherit: [images, imagePullSecrets, serviceMonitor]
+    omit: [ovnRelay]
     spec:
       image: {{ quote $image }}
       dbSchema: {{ $schema }}
-      {{- if hasKey $block "ovnRelay" }}
-      ovnRelay: {{ include "library.ovnRelay" $block.ovnRelay }}
-      {{- end }}
   {{- end }}

@@ -43,6 +43,28 @@ workers:
     requests: {cpu: 20m, memory: 64Mi}
     connectsTo: 6641
     terminationGracePeriodSeconds: 30
+  # The nodes reach the southbound database only through this relay, which limits each node to OVN's role ovn-controller. The
+  # members cannot do that, because one server has one set of CAs for all its clients.
+  neutron-relay:
+    component: ovn_relay
+    wave: 30
+    settings: spec.setup.ovn.southboundOVSDB.ovnRelay
+    settingsDefaults: {{ include "neutron.relay" . }}
+    schedulingKeys: [infra.yaook.cloud/ovsdb, infra.yaook.cloud/any]
+    podTemplate: ovn
+    container: ovn-relay
+    command: [/windlass/windlass-pod, ovsdb-relay]
+    ovn: true
+    env: [{name: HOME, value: /tmp}]
+    requests: {cpu: 10m, memory: 64Mi}
+    probe: {exec: {command: [ovsdb-client, --timeout=5, wait, "unix:/tmp/db.sock", OVN_Southbound, connected]}}
+    terminationGracePeriodSeconds: 30
+    volumeMounts:
+      - {name: config, mountPath: /etc/windlass/config}
+      - {name: tls, mountPath: /etc/windlass/tls}
+    volumes:
+      - {name: config, secret: {secretName: neutron-relay-config, defaultMode: 0440}}
+      - {name: tls, secret: {secretName: neutron-relay-tls, defaultMode: 0440}}
   # These two workers have the API's scheduling keys, because the nodes of existing clouds have no label for them.
   neutron-periodic-workers:
     component: periodic_workers
@@ -62,6 +84,24 @@ workers:
     ovn: true
     probe: {exec: {command: [/windlass/windlass-pod, connected, "3306", "6641"]}}
     terminationGracePeriodSeconds: 30
+
+objects:
+  - apiVersion: v1
+    kind: Service
+    name: neutron-relay
+    component: relay_service
+    wave: 30
+    selects: ovn_relay
+    spec:
+      ipFamilyPolicy: PreferDualStack
+      ports: [{name: ovsdb, port: 6642}]
+  # A node's pods wait for this ConfigMap, so none of them starts before the relay serves.
+  - apiVersion: v1
+    kind: ConfigMap
+    name: neutron-relay
+    component: relay_address
+    wave: 41
+    data: {address: "neutron-relay.{{ .Release.Namespace }}.svc.{{ include "library.clusterDomain" . }}:6642"}
 
 # The pods of each node are in charts/ovn-agent.
 nodeSets:

@@ -4,14 +4,10 @@ region:
   name: RegionOne
 keystoneRef:
   name: keystone
-login:
-  user: nova-nova-0.cloud.cluster.local
-  secretName: nova-nova-0-keystone-login
+passwordGeneration: 1
 queue:
   server: nova-nova
   virtualHost: /
-  user: nova-nova-0
-  secretName: nova-nova-mq-login-0
 console:
   fqdn: console.example.org
   port: 443
@@ -19,6 +15,8 @@ nodeAddresses: [192.0.2.10]
 novaComputeConfig:
   DEFAULT:
     reserved_host_cpus: 2
+  oslo_messaging_notifications:
+    driver: messagingv2
 novaComputeSecrets:
   - secretName: profiler
     items:

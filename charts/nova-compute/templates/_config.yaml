@@ -1,4 +1,5 @@
 {{- $node := include "library.name" . }}
+{{- $login := include "compute.login" . }}
 {{- $ceph := and (include "compute.hasCeph" .) .Values.volumeBackends.ceph }}
 # Whoever has a certificate for migration can command every libvirt. QEMU and the console proxy must not, so each use has its own CA.
 certificates:
@@ -25,9 +26,6 @@ configs:
     {{- include "library.onNodeConfig" . | nindent 4 }}
   {{- end }}
   nova-compute-config-{{ $node }}:
-    {{- $logins := list (print "KeystoneUser.yaook.cloud/" (trimSuffix "-keystone-login" .Values.login.secretName)) }}
-    {{- with .Values.queue }}{{ $logins = append $logins (print "AMQPUser.infra.yaook.cloud/" .user) }}{{ end }}
-    annotations: {windlass.dev/await-users: {{ join "," $logins | quote }}}
     files:
       - name: nova.conf
         format: oslo
@@ -49,14 +47,14 @@ configs:
           identity:
             {{- include "library.identityInput" . | nindent 12 }}
           login:
-            user: {{ quote .Values.login.user }}
-            password: {secretKeyRef: {name: {{ quote .Values.login.secretName }}, key: password}}
+            user: {{ $login }}.{{ .Release.Namespace }}.{{ include "library.clusterDomain" . }}
+            password: {secretKeyRef: {name: {{ $login }}-keystone-login, key: password}}
           {{- with .Values.queue }}
           messageQueue:
             {{- include "library.queueAddress" (list $ .server) | nindent 12 }}
             virtualHost: {{ quote .virtualHost }}
-            user: {{ quote .user }}
-            password: {secretKeyRef: {name: {{ quote .secretName }}, key: password}}
+            user: {{ $login }}
+            password: {secretKeyRef: {name: {{ $login }}-mq-login, key: password}}
           {{- end }}
   libvirt-config-{{ $node }}:
     component: libvirt_config
@@ -81,7 +79,10 @@ configs:
           stdio_handler = "file"
           namespaces = []
           remember_owner = 0
+          {{- /* Without this option, libvirtd uses AppArmor where windlass-pod has prepared it. */}}
+          {{- if not (include "compute.hostDevices" .) }}
           security_driver = "none"
+          {{- end }}
           migrate_tls_x509_cert_dir = "/run/libvirt/pki/stream"
           migrate_tls_x509_verify = 1
           migrate_tls_force = 1

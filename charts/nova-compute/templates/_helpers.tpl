@@ -54,3 +54,37 @@ the user's name, and any UUID that the spec gives it. Takes the block volumeBack
 - {name: ceph, secret: {secretName: nova-ceph-{{ $node }}, defaultMode: 0440}}
 {{- end }}
 {{- end }}
+
+{{/* The name of the node's KeystoneUser and AMQPUser. A rotation of Nova's passwords, or of this node's alone, changes it. */}}
+{{- define "compute.login" -}}
+{{- $node := include "library.name" . }}
+{{- if gt (len $node) 44 }}{{ $node = printf "%sx%s" (trunc 35 $node) (sha256sum $node | trunc 8) }}{{ end -}}
+nova-node-{{ $node }}-{{ add (int .Values.passwordGeneration) (include "library.passwordGeneration" .) }}
+{{- end }}
+
+{{/*
+What nova-compute does on the broker. The names of its reply and fanout queues have the node's name, as config.cue has them.
+Without the limit on the topic exchange, the node could bind its own queue to the messages of other nodes. Takes the root.
+*/}}
+{{- define "compute.queuePermissions" -}}
+{{- $config := .Values.novaComputeConfig | default dict }}
+{{- $node := include "library.name" . | regexQuoteMeta }}
+{{- $exchange := dig "DEFAULT" "control_exchange" "nova" $config | toString }}
+{{- $topics := printf `compute(-alt)?(\.%s)?` $node }}
+{{- $own := printf `%s|compute(-alt)?_fanout(_%s:.*)?|reply_%s:.*|%s` $topics $node $node (regexQuoteMeta $exchange) }}
+{{- $written := print $own "|scheduler_fanout" }}
+{{- /* Whoever sends notifications also declares and binds their queues. */}}
+{{- if dig "oslo_messaging_notifications" "driver" "" $config }}
+  {{- $given := list (dig "oslo_messaging_notifications" "topics" "notifications" $config)
+        (dig "notifications" "versioned_notifications_topics" "versioned_notifications" $config) }}
+  {{- range regexFindAll `[-\w.]+` (toJson $given) -1 }}
+    {{- $queues := printf `|%s\.\w+` (regexQuoteMeta .) }}
+    {{- $topics = print $topics $queues }}
+    {{- $written = print $written $queues }}
+  {{- end }}
+{{- end -}}
+configure: {{ printf "^(%s)$" $written | toJson }}
+write: {{ printf `^(%s|amq\.default)$` $written | toJson }}
+read: {{ printf "^(%s)$" $own | toJson }}
+topics: [{exchange: {{ quote $exchange }}, write: ".*", read: {{ printf "^(%s)$" $topics | toJson }}}]
+{{- end }}

@@ -23,6 +23,8 @@ workloads:
           - libvirt
           - --node={{ $node }}
           - --kvm={{ eq (toString $virtType) "kvm" }}
+          # A node without devices of its own may be a container, whose kernel belongs to another machine.
+          - --apparmor={{ not (empty $devices) }}
           {{- include "library.healthFlags" 16523 | nindent 10 }}
         env: [{{ include "library.nodeIP" . }}]
         {{- include "library.nodeHealth" 16523 | nindent 8 }}
@@ -92,6 +94,7 @@ workloads:
           # After a reboot, nova-compute starts the guests at once, which takes the switch and libvirt's Ceph keys.
           - --after-file=/run/openvswitch/db.sock
           - --after-port=16523
+          - --fenced-file=/etc/windlass/fence/fenced
           - --connected=5671
           {{- if $iscsi.enabled }}
           - --daemon=iscsid
@@ -117,6 +120,7 @@ workloads:
           - {name: config, mountPath: /etc/nova/nova.conf, subPath: nova.conf}
           - {name: trust, mountPath: /etc/windlass/trust}
           - {name: migration, mountPath: /etc/windlass/migration}
+          - {name: fence, mountPath: /etc/windlass/fence}
           - {name: switch, mountPath: /run/openvswitch}
           {{- if $ceph }}
           - {name: ceph, mountPath: /etc/ceph}
@@ -136,6 +140,8 @@ workloads:
     volumes:
       - {name: config, secret: {secretName: nova-compute-config-{{ $node }}, defaultMode: 0440}}
       - {name: trust, configMap: {name: nova-ca-certificates}}
+      # The operator creates this ConfigMap before it powers the node off, and deletes it after the evacuation.
+      - {name: fence, configMap: {name: nova-fence-{{ $node }}, optional: true}}
       - {name: switch, hostPath: {path: /run/openvswitch, type: DirectoryOrCreate}}
       {{- if $devices }}
       {{- include "library.iscsiVolumes" (print "nova-on-node-" $node) | nindent 6 }}

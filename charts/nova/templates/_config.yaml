@@ -1,9 +1,11 @@
 {{- $metadataSecret := print (include "library.name" .) "-metadata-secret" }}
 secrets:
-  # This password is never rotated, as it would have to change on all nodes at once.
   {{ $metadataSecret }}:
     component: metadata_secret
-    annotations: {windlass.dev/password: password}
+    annotations:
+      windlass.dev/password: password
+      windlass.dev/generation: {{ include "library.passwordGeneration" . | quote }}
+      windlass.dev/staged-for: neutronovnagents
 
 certificates:
   nova-vnc: {component: vnc_certificate, host: nova-vnc, ownCA: nova-vnc-ca, keptCA: true}
@@ -36,3 +38,7 @@ configs:
     component: script
     files:
       - {name: nova_chores.py, from: files/nova_chores.py}
+  nova-metadata-app:
+    component: script
+    files:
+      - {name: metadata_app.py, from: files/metadata_app.py}

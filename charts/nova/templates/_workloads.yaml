@@ -34,7 +34,10 @@ apis:
     schedulingKeys: [any.yaook.cloud/api, compute.yaook.cloud/nova-metadata, compute.yaook.cloud/nova-any-service]
     port: 8775
     healthPath: /
-    wsgi: {module: nova.wsgi.metadata}
+    wsgi: {module: metadata_app, flags: [--pythonpath=/etc/windlass/metadata-app]}
+    mountSecrets: [metadata-app]
+    volumeMounts: [{name: metadata-secret, mountPath: /etc/windlass/metadata-secret}]
+    volumes: [{name: metadata-secret, secret: {secretName: {{ include "library.name" . }}-metadata-secret, defaultMode: 0440}}]
     env: [{name: OS_DEFAULT__HOST, value: nova-metadata}]
   nova-novncproxy:
     component: vnc
@@ -94,6 +97,7 @@ nodeSets:
     settings: spec.compute
     schedulingKeys: [compute.yaook.cloud/hypervisor]
     maxParallelMigrations: {{ int .Values.eviction.maxParallelMigrations }}
+    fencing: {{ pick .Values.eviction "bmcs" "manager" "rebuildLocalDisks" | toJson }}
     inherit: [keystoneRef, images, imagePullSecrets]
     spec:
       targetRelease: {{ include "library.release" . | quote }}
@@ -103,13 +107,7 @@ nodeSets:
       novaComputeConfig: {workarounds: {disable_compute_service_check_for_ffu: {{ toJson . }}}}
       {{- end }}
       console: {{ pick .Values.vnc.ingress "fqdn" "port" | toJson }}
-      {{- with .Dependencies.keystoneUsers.nova.login }}
-      login: {user: {{ .user }}, secretName: {{ .password.secretKeyRef.name }}}
-      {{- end }}
+      passwordGeneration: {{ include "library.passwordGeneration" . }}
       {{- with .Dependencies.messageQueue }}
-      queue:
-        server: {{ quote .server }}
-        virtualHost: {{ quote .login.virtualHost }}
-        user: {{ .login.user }}
-        secretName: {{ .login.password.secretKeyRef.name }}
+      queue: {server: {{ quote .server }}, virtualHost: {{ quote .login.virtualHost }}}
       {{- end }}

@@ -34,6 +34,28 @@ groups:
           summary: "RabbitMQ in pod {{ $labels.namespace }}/{{ $labels.pod }} has used half of its Erlang atoms, and stops at the limit."
           description: Each new quorum queue takes an atom until the pod restarts. Restart the members one at a time.
 
+      - alert: WindlassHypervisorLost
+        expr: max by (namespace, node) (max_over_time(windlass_hypervisor_fencing{state!="fenced"}[1m])) == 1
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "Hypervisor {{ $labels.node }} in {{ $labels.namespace }} is lost, and its guests have not been recovered."
+          description: "`windlass status -n {{ $labels.namespace }}` says why. The guide to fencing has a runbook."
+
+      - alert: WindlassGuestsLeft
+        expr: max by (namespace, node) (max_over_time(windlass_hypervisor_guests_left[5m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "Guests of the fenced hypervisor {{ $labels.node }} in {{ $labels.namespace }} are down, and were not evacuated."
+          description: "`windlass status -n {{ $labels.namespace }}` names them. They start again when the node does."
+
+      - alert: WindlassHypervisorFenced
+        expr: max by (namespace, node) (max_over_time(windlass_hypervisor_fencing{state="fenced"}[5m])) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "Hypervisor {{ $labels.node }} in {{ $labels.namespace }} is fenced, and takes no guests."
+          description: "Repair it and power it on. Then run `windlass nodes unfence {{ $labels.node }} -n {{ $labels.namespace }}`."
+
       - alert: WindlassNoGateway
         expr: max by (namespace, physical_network) (ovn_gateway_up) == 0
         for: 2m

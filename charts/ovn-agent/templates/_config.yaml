@@ -1,5 +1,14 @@
+{{- $node := include "library.name" . }}
+# OVN lets a node change only the chassis whose name is the certificate's common name.
+certificates:
+  ovn-chassis-{{ $node }}:
+    component: chassis_certificate
+    commonName: {{ include "library.nodeUUID" . | quote }}
+    host: {{ include "library.nodeUUID" . | quote }}
+    ownCA: neutron-chassis-ca
+    keptCA: true
 {{- with .Values.novaRef }}
-{{- $node := include "library.name" $ }}
+
 configs:
   metadata-agent-config-{{ $node }}:
     files:

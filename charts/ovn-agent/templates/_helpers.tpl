@@ -16,10 +16,14 @@ ids:
   ovn-remote-probe-interval: "{{ int .Values.remoteInactivityProbeMs }}"
 {{- end }}
 
-{{/* The start of a command whose rest finds a member or a relay of the southbound database at unix:/tmp/southbound.sock. */}}
+{{/* The start of a command whose rest finds the southbound database at unix:/tmp/southbound.sock. It needs ovnAgent.relay in its env. */}}
 {{- define "ovnAgent.tunnel" -}}
 - /windlass/windlass-pod
 - ovsdb-tunnel
-- --route=southbound=neutron-southbound-ovsdb-frontend.{{ .Release.Namespace }}.svc.{{ include "library.clusterDomain" . }}:6642
+- --route=southbound=$(RELAY)
 - --
+{{- end }}
+
+{{- define "ovnAgent.relay" -}}
+{name: RELAY, valueFrom: {configMapKeyRef: {name: neutron-relay, key: address}}}
 {{- end }}

@@ -70,6 +70,7 @@ workloads:
           - $(CHASSIS)
         env:
           - {{ include "library.nodeIP" . }}
+          - {{ include "ovnAgent.relay" . }}
           - {name: CHASSIS, value: {{ include "library.literal" (include "ovnAgent.chassis" . | fromYaml | toJson) }}}
         {{- include "library.nodeHealth" 16521 | nindent 8 }}
         volumeMounts:
@@ -80,7 +81,7 @@ workloads:
       # The operator creates this ConfigMap while it drains the node.
       - {name: drain, configMap: {name: gateway-drain-{{ $node }}, optional: true}}
       - {name: sockets, hostPath: {path: /run/openvswitch, type: DirectoryOrCreate}}
-      - {name: southbound, secret: {secretName: neutron-southbound-ovsdb-client, defaultMode: 0440}}
+      - {name: southbound, secret: {secretName: ovn-chassis-{{ $node }}, defaultMode: 0440}}
   {{- if .Values.novaRef }}
 
   metadata-agent-{{ $node }}:
@@ -108,7 +109,7 @@ workloads:
           - --
           - neutron-ovn-metadata-agent
           - --config-file=/etc/windlass/config/metadata-agent.conf
-        env: [{{ include "library.nodeIP" . }}]
+        env: [{{ include "library.nodeIP" . }}, {{ include "ovnAgent.relay" . }}]
         {{- include "library.nodeHealth" 16522 | nindent 8 }}
         volumeMounts:
           - {name: config, mountPath: /etc/windlass/config}
@@ -122,5 +123,5 @@ workloads:
       - {name: nova, configMap: {name: nova-metadata-ca}}
       - {name: sockets, hostPath: {path: /run/openvswitch, type: DirectoryOrCreate}}
       - {name: namespaces, hostPath: {path: /run/netns, type: DirectoryOrCreate}}
-      - {name: southbound, secret: {secretName: neutron-southbound-ovsdb-client, defaultMode: 0440}}
+      - {name: southbound, secret: {secretName: ovn-chassis-{{ $node }}, defaultMode: 0440}}
   {{- end }}

@@ -6,7 +6,13 @@ certificates:
     serviceName: {{ $name }}
     furtherHosts: [{{ $name }}-frontend.{{ .Release.Namespace }}.svc.{{ include "library.clusterDomain" . }}]
     ownCA: {{ $name }}-ca
-  {{ $name }}-client: {host: {{ $name }}-client, ownCA: {{ $name }}-ca}
+  {{ $name }}-client:
+    host: {{ $name }}-client
+    ownCA: {{ $name }}-ca
+    {{- if eq .Values.dbSchema "southbound" }}
+    # The nodes of earlier charts had this certificate.
+    annotations: {windlass.dev/rotate-ca: nodes-have-own-certificates}
+    {{- end }}
 
 configs:
   {{ $name }}-config:

@@ -8,5 +8,5 @@ networkPolicies:
       port: 5671
       furtherPorts: [15671]
       logins: {kind: AMQPUser, field: serverRef}
-      # The hypervisors use Nova's login.
+      # The hypervisors connect to the server on which Nova has its login.
       hostNetwork: [novadeployments]

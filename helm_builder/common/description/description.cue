@@ -77,7 +77,10 @@ package description
 }
 
 #Certificate: {
-	component?: string
+	component?:   string
+	annotations?: #Annotations
+	// For a server that knows its clients by this name.
+	commonName?: string
 	// The DNS names are host, the names of the Service serviceName, and furtherHosts, in this order.
 	host?:        string
 	serviceName?: string
@@ -120,6 +123,9 @@ package description
 	// More of both. driver is a common.#DriverOptions block, whose options go into one section. So do those of
 	// options, if section is set.
 	further?: [...{options?: #Path, secrets?: #Path, driver?: #Path, section?: string}]
+	// For a policy: the rules that a role passes, and those that it fails, whatever the user's rules say. Each rule has the
+	// service's own check, which applies to everyone else unless the user gives another.
+	role?: {name!: string, allow?: [string]: string, deny?: [string]: string}
 }
 
 #CephConfig: {
@@ -222,6 +228,8 @@ package description
 	kind?: "Deployment" | "StatefulSet"
 	// Tells apart several workers of one component.
 	instance?: string
+	// Fields that the settings get unless the user has set them.
+	settingsDefaults?: {...}
 	// In place of the replicas of the settings.
 	replicas?: int
 	command!: [string, ...string]
@@ -333,6 +341,8 @@ package description
 	spec?: {...}
 	settings?: #Path
 	inherit?: [...string]
+	// Fields of settings that are for the chart itself.
+	omit?: [...string]
 }
 
 // A resource of a per-node kind for each node with a scheduling key. The configTemplates of the settings vary it by node.
@@ -345,6 +355,8 @@ package description
 	// Another per-node kind, which must be ready on a node first.
 	requires?:              string
 	maxParallelMigrations?: int
+	// A common.#Fencing block, for a kind with guests.
+	fencing?: {...}
 }
 
 #Monitor: {

@@ -1,7 +1,7 @@
 package oslo
 
-// The options with which Nova's control plane and hypervisors reach other services. Each section in logins gets Nova's
-// login.
+// The options with which Nova's control plane and hypervisors reach other services. Each section in logins gets the
+// login of the control plane, or of the hypervisor.
 ComputeClients: {
 	identity: #IdentityInput
 	region:   string

@@ -25,4 +25,6 @@ kind: common.#Kind & {group: "infra.yaook.cloud", name: "NodeSet", maxNameLength
 	}]
 	// Guests that leave one node at a time.
 	maxParallelMigrations: *2 | int & >=1 & <=1000
+	// For a kind with guests. No node is fenced when left out.
+	fencing?: common.#Fencing
 }

@@ -17,6 +17,6 @@ kind: common.#Kind & {group: "yaook.cloud", name: "YaookDisruptionBudget", maxNa
 	disruptiveMaintenance: *false | bool
 	// Drain a node for as long as it is cordoned.
 	drainOnCordon: *false | bool @new()
-	// Nodes to keep free for a drain.
-	spareNodes?: _ @unused("Nova's scheduler chooses where a guest goes")
+	// Number of empty hypervisors, or a share such as "10%", to keep disabled. One is enabled for each node that is fenced or drained.
+	spareNodes?: int | string @unconfirmed()
 } @yaook()

@@ -24,6 +24,8 @@ type Program struct {
 	// The program starts once the node's pod with the port AfterPort is ready, and the file AfterFile exists. Either may be left out.
 	AfterPort int
 	AfterFile string
+	// FencedFile exists while the node's guests are being evacuated. The program does not start until then, as it would start them.
+	FencedFile string
 	// The program is ready once it has a connection to the port Connected, and has created the file Socket. Either may be empty.
 	Connected, Socket string
 	// Daemons must run on the node itself.
@@ -34,20 +36,26 @@ type Program struct {
 func (p Program) Run(ctx context.Context, command []string) error {
 	var started atomic.Bool
 	err := p.Serve(ctx, func() error {
-		if !started.Load() {
-			return Pending("it waits for libvirt and Open vSwitch on its node")
+		switch {
+		case started.Load():
+			return p.check()
+		case p.isFenced():
+			return errors.New("it does not start while its node is being fenced")
 		}
-		return p.check()
+		return Pending("it waits for libvirt and Open vSwitch on its node")
 	}, nil)
 	if err != nil {
 		return err
 	}
 	process.Until(ctx, process.PollInterval, func() bool {
-		return exists(p.AfterFile) && (p.AfterPort == 0 || isReady(ctx, net.JoinHostPort(p.Address.String(), strconv.Itoa(p.AfterPort))))
+		return !p.isFenced() && exists(p.AfterFile) &&
+			(p.AfterPort == 0 || isReady(ctx, net.JoinHostPort(p.Address.String(), strconv.Itoa(p.AfterPort))))
 	})
 	started.Store(true)
 	return process.Run(ctx, command)
 }
+
+func (p Program) isFenced() bool { return p.FencedFile != "" && exists(p.FencedFile) }
 
 func exists(optionalPath string) bool {
 	_, err := os.Stat(optionalPath)

@@ -57,7 +57,7 @@ func copyFolders(ctx context.Context, from []string, to string) error {
 
 func mountsOfGuests() string {
 	var mounts strings.Builder
-	files, _ := filepath.Glob("/run/libvirt/qemu/*.pid") // The pattern is valid.
+	files, _ := filepath.Glob(runningGuests + "/*.pid") // The pattern is valid.
 	for _, file := range files {
 		// A guest may end at any time.
 		pid, _ := os.ReadFile(file)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/windlass-operator/windlass/internal/agent/health"
 	"github.com/windlass-operator/windlass/internal/agent/process"
+	"github.com/windlass-operator/windlass/pkg/api/nodehealth"
 )
 
 // The user IDs in the hypervisor's image.
@@ -34,13 +36,15 @@ type Daemon struct {
 	Node string
 	// KVM says that guests need it.
 	KVM bool
+	// AppArmor confines the guests if the node has AppArmor.
+	AppArmor bool
 
 	state health.Result
 }
 
 // Run returns when libvirtd has ended.
 func (d *Daemon) Run(ctx context.Context) error {
-	if err := d.Serve(ctx, d.state.Get, nil); err != nil {
+	if err := d.Serve(ctx, d.state.Get, map[string]http.HandlerFunc{nodehealth.ConfinementPath: d.sendConfinement}); err != nil {
 		return err
 	}
 	process.Until(ctx, 10*time.Second, func() bool {
@@ -55,6 +59,9 @@ func (d *Daemon) Run(ctx context.Context) error {
 	runtime.LockOSThread()
 	err := errors.Join(d.setHostname(), prepareFolders(), openTerminals(), keepLibraries(ctx), publishCephConfig(cephSecret, qemuCephConfig),
 		copyForQEMU("stream"), copyForQEMU("vnc"))
+	if err == nil && d.usesAppArmor() {
+		err = prepareAppArmor(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -158,6 +165,9 @@ func (d *Daemon) watch(ctx context.Context) {
 		err := ping()
 		if err == nil && d.KVM {
 			err = checkKVM(ctx)
+		}
+		if err == nil && d.usesAppArmor() {
+			err = checkAppArmor(ctx)
 		}
 		if err == nil {
 			err = errors.Join(defineCephKeys(ctx), registerShutdown(ctx))

@@ -59,6 +59,7 @@ func (s *Supervisor) Run(ctx context.Context) error {
 	go member.ServeHealth(func(string) bool { return s.report.Get().Connected() })
 	go s.report.Serve(ovsdbTLS)
 	go s.serveMetrics()
+	go dropDistrustedClients(ctx)
 	process.Every(ctx, process.PollInterval/2, func() {
 		if s.setProblem(s.attempt(ctx)); s.problem != "" && ctx.Err() == nil {
 			s.publish(raft.Report{State: s.report.Get().State})
@@ -166,6 +167,7 @@ func RunRelay(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	go dropDistrustedClients(ctx)
 	return process.Run(ctx, command)
 }
 

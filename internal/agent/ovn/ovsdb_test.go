@@ -66,3 +66,15 @@ func TestRaftPeers(t *testing.T) {
 	peers := raftPeers("ssl:net-2-ovsdb-1.net-2-ovsdb.cloud.svc:6643")
 	testkit.Equal(t, "first peers", peers[:2], []string{"ssl:net-2-ovsdb-0.net-2-ovsdb.cloud.svc:6643", "ssl:net-2-ovsdb-2.net-2-ovsdb.cloud.svc:6643"})
 }
+
+func TestClientsAreDroppedOnlyWhenACALeaves(t *testing.T) {
+	const old, next = "old\n-----END CERTIFICATE-----\n", "next\n-----END CERTIFICATE-----\n"
+	for _, step := range []struct {
+		before, after string
+		lost          bool
+	}{{"", old, false}, {old, old + next, false}, {old + next, old + next, false}, {old + next, next, true}} {
+		if got := hasLostCA([]byte(step.before), []byte(step.after)); got != step.lost {
+			t.Errorf("from %q to %q: got %t", step.before, step.after, got)
+		}
+	}
+}

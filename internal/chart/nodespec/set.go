@@ -33,6 +33,8 @@ type Node struct {
 	Addresses                         []string
 	MigrationAddress                  string
 	Cordoned, DrainRequested, Skipped bool
+	// Unreachable says that Kubernetes no longer hears from the kubelet.
+	Unreachable bool
 	// Placeholder marks a node that does not exist, and represents all nodes with its labels.
 	Placeholder bool
 }
@@ -42,6 +44,9 @@ func NodeOf(node *corev1.Node) Node {
 	n := Node{Name: node.Name, Labels: node.Labels, Cordoned: node.Spec.Unschedulable, MigrationAddress: node.Annotations[annotation.MigrationAddress]}
 	_, n.DrainRequested = node.Annotations[annotation.Drain]
 	_, n.Skipped = node.Annotations[annotation.Skip]
+	n.Unreachable = slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
+		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionUnknown
+	})
 	for _, address := range node.Status.Addresses {
 		if address.Type == corev1.NodeInternalIP {
 			n.Addresses = append(n.Addresses, address.Address)
@@ -104,6 +109,8 @@ type Set struct {
 	Template              map[string]any `json:"template"`
 	ConfigTemplates       []Template     `json:"configTemplates"`
 	MaxParallelMigrations int            `json:"maxParallelMigrations"`
+	// Fencing is nil for a set whose nodes are never fenced.
+	Fencing *Fencing `json:"fencing"`
 
 	// Path locates the templates in the parent resource, which is what users edit.
 	Path finding.Path `json:"-"`

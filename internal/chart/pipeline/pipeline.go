@@ -25,6 +25,7 @@ import (
 	"github.com/windlass-operator/windlass/hooks/transition"
 	"github.com/windlass-operator/windlass/hooks/volumes"
 	"github.com/windlass-operator/windlass/internal/chart/catalog"
+	"github.com/windlass-operator/windlass/pkg/api/annotation"
 	"github.com/windlass-operator/windlass/pkg/api/finding"
 	"github.com/windlass-operator/windlass/pkg/api/ledger"
 	"github.com/windlass-operator/windlass/pkg/configfile"
@@ -172,6 +173,7 @@ func (p *Pipeline) runChart(ctx context.Context, kind *catalog.Kind, request Req
 
 	result.Findings = append(result.Findings, checkPodImage(spec, p.options)...)
 	result.Transition = decided
+	credentials.RotateOnce(kind.Chart.Metadata.Annotations[annotation.RotateOnce], request.Ledger, decided.Type == transition.Steady)
 	result.Values = p.values(spec, request, decided)
 	if err := p.build(ctx, kind, request, result); err != nil {
 		return nil, err

@@ -87,7 +87,7 @@ func TestMovingAndDroppingALoginKeepsItsData(t *testing.T) {
 			_, _ = io.WriteString(w, `[{"vhost": "/"}]`)
 		case "GET operator-policies":
 			_, _ = io.WriteString(w, `[]`)
-		case "GET vhosts/shop", "DELETE users/ada":
+		case "GET vhosts/shop", "GET topic-permissions/shop/ada", "DELETE users/ada":
 			w.WriteHeader(http.StatusNotFound)
 		}
 	})
@@ -117,5 +117,25 @@ func TestExpiryFollowsItsLoginAndLeavesOtherPolicies(t *testing.T) {
 		"DELETE %2F/windlass-ada",
 		`PUT shop/windlass-ada {"apply-to":"queues","definition":{"expires":1800000},"pattern":"^(a\\.b|c)\\."}`,
 		"DELETE %2F/windlass-bob",
+	})
+}
+
+func TestTopicsAreLimitedBeforeALoginGetsItsPermissions(t *testing.T) {
+	var changes []string
+	client := newClient(t, func(w http.ResponseWriter, request, body string) {
+		switch {
+		case request == "GET topic-permissions/shop/ada":
+			_, _ = io.WriteString(w, `[{"exchange": "old", "write": "", "read": ""}]`)
+		case strings.HasPrefix(request, "GET "):
+			_, _ = io.WriteString(w, `[]`)
+		case strings.Contains(request, "permissions/"):
+			changes = append(changes, strings.TrimSpace(request+" "+body))
+		}
+	})
+	limited := &Permissions{Configure: "c", Write: "w", Read: "r", Topics: []TopicPermissions{{"orders", "tw", "tr"}}}
+	testkit.Must(t, client.EnsureLogin(t.Context(), Login{User: "ada", VirtualHost: "shop", Permissions: limited}))
+	testkit.Equal(t, "changes", changes, []string{
+		`PUT topic-permissions/shop/ada {"exchange":"orders","write":"tw","read":"tr"}`, "DELETE topic-permissions/shop/ada/old",
+		`PUT permissions/shop/ada {"configure":"c","write":"w","read":"r"}`,
 	})
 }

@@ -109,9 +109,11 @@ func (c *Client) get(ctx context.Context, path string, into any) error {
 	return c.do(ctx, http.MethodGet, path, nil, into)
 }
 
-// Login is a user with every right in one virtual host.
+// Login is a user of one virtual host.
 type Login struct {
 	User, Password, VirtualHost string
+	// Permissions is nil for every right.
+	Permissions *Permissions
 	// ExpiringQueues are topics whose queues TOPIC.* are deleted when unused.
 	ExpiringQueues []string
 }
@@ -139,7 +141,7 @@ func (c *Client) EnsureLogin(ctx context.Context, login Login) error {
 			err = errors.Join(err, c.do(ctx, http.MethodDelete, "permissions/"+url.PathEscape(other.Vhost)+"/"+user, nil, nil))
 		}
 	}
-	return errors.Join(err, c.grant(ctx, login.User, login.VirtualHost), c.setExpiry(ctx, login))
+	return errors.Join(err, c.setPermissions(ctx, login), c.setExpiry(ctx, login))
 }
 
 // EnsureAdministrator sets the administrator's password.
@@ -147,12 +149,7 @@ func (c *Client) EnsureAdministrator(ctx context.Context, password string) error
 	if err := c.putUser(ctx, Administrator, password, "administrator"); err != nil {
 		return err
 	}
-	return c.grant(ctx, Administrator, "/")
-}
-
-func (c *Client) grant(ctx context.Context, user, host string) error {
-	all := map[string]string{"configure": ".*", "write": ".*", "read": ".*"}
-	return c.do(ctx, http.MethodPut, "permissions/"+url.PathEscape(host)+"/"+url.PathEscape(user), all, nil)
+	return c.grant(ctx, Administrator, "/", allPermissions)
 }
 
 // putUser sends a hash, so that no log of the broker can hold the password.

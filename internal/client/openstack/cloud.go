@@ -38,9 +38,14 @@ type Hosts interface {
 // HostReport is what a service says of a host.
 type HostReport struct {
 	Up bool
+	// Silent says that the service hears nothing at all from the host.
+	Silent bool
 	// LastHeartbeat is zero if the service does not keep it up to date.
 	LastHeartbeat    time.Time
 	DisabledForDrain bool
+	// DisabledReason is empty only for an enabled host.
+	DisabledReason string
+	ForcedDown     bool
 }
 
 // RefusedError is a service's rejection of a request, such as HTTP status 403 or 409.

@@ -1,6 +1,7 @@
 package openstack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -16,7 +17,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2/pagination"
 )
 
-// Hypervisors are Hosts with guests. By design, no method deletes or evacuates a guest.
+// Hypervisors are Hosts with guests. By design, no method deletes or evacuates a guest; see Evacuator.
 type Hypervisors interface {
 	Hosts
 	Read(ctx context.Context, host string) (Host, error)
@@ -28,7 +29,12 @@ type Hypervisors interface {
 	Confirm(ctx context.Context, guest string) error
 }
 
-const drainReason = "drained by windlass"
+// The reasons for which windlass disables a host.
+const (
+	drainReason = "drained by windlass"
+	FenceReason = "fenced by windlass"
+	SpareReason = "kept as a spare by windlass"
+)
 
 var (
 	// From microversion 2.69 on, Nova also lists the services of a cell that is down.
@@ -36,7 +42,7 @@ var (
 	placement = endpoint{"Placement", "placement", 8778, "", "placement", "1.14"}
 )
 
-// Compute returns a client of Nova and Placement, which also implements Hypervisors.
+// Compute returns a client of Nova and Placement, which also implements Hypervisors and Evacuator.
 func (c *Cloud) Compute() Hosts { return compute{c} }
 
 type compute struct{ *Cloud }
@@ -44,11 +50,16 @@ type compute struct{ *Cloud }
 type computeService struct {
 	ID, Host, Status, State string
 	DisabledReason          string                          `json:"disabled_reason"`
+	ForcedDown              bool                            `json:"forced_down"`
 	Updated                 gophercloud.JSONRFC3339MilliNoZ `json:"updated_at"`
 }
 
 func (s computeService) report() HostReport {
-	return HostReport{Up: s.State == "up", LastHeartbeat: time.Time(s.Updated), DisabledForDrain: s.Status == "disabled" && s.DisabledReason == drainReason}
+	report := HostReport{Up: s.State == "up", Silent: s.State == "down", LastHeartbeat: time.Time(s.Updated), ForcedDown: s.ForcedDown}
+	if s.Status == "disabled" {
+		report.DisabledReason, report.DisabledForDrain = cmp.Or(s.DisabledReason, "no reason"), s.DisabledReason == drainReason
+	}
+	return report
 }
 
 // listServices lists all hosts if host is empty. gophercloud's type cannot decode a service whose cell is down.
@@ -156,7 +167,11 @@ func listGuests(ctx context.Context, api *gophercloud.ServiceClient, host string
 	for _, server := range found {
 		// Nova ignores a filter that its policy does not allow.
 		if server.Host == host {
-			guests = append(guests, Guest{ID: server.ID, Name: server.Name, Status: server.Status, Task: server.TaskState})
+			ephemeral, _ := server.Flavor["ephemeral"].(float64)
+			guests = append(guests, Guest{
+				ID: server.ID, Name: server.Name, Status: server.Status, Task: server.TaskState, State: server.VmState,
+				OnlyVolumes: len(server.Image) == 0 && ephemeral == 0,
+			})
 		}
 	}
 	return guests, err
@@ -166,6 +181,7 @@ func listGuests(ctx context.Context, api *gophercloud.ServiceClient, host string
 func listMigrations(ctx context.Context, api *gophercloud.ServiceClient, host string) (migrations []Migration, err error) {
 	var body struct {
 		Migrations []struct {
+			ID      int                             `json:"id"`
 			Guest   string                          `json:"instance_uuid"`
 			Source  string                          `json:"source_compute"`
 			Type    string                          `json:"migration_type"`
@@ -180,17 +196,20 @@ func listMigrations(ctx context.Context, api *gophercloud.ServiceClient, host st
 			m.Updated = m.Created
 		}
 		if m.Source == host {
-			migrations = append(migrations, Migration{Guest: m.Guest, Type: m.Type, Status: m.Status, Updated: time.Time(m.Updated)})
+			migrations = append(migrations, Migration{ID: m.ID, Guest: m.Guest, Type: m.Type, Status: m.Status, Updated: time.Time(m.Updated)})
 		}
 	}
 	return migrations, err
 }
 
 func (c compute) SetEnabled(ctx context.Context, host string, enabled bool) error {
-	options := services.UpdateOpts{Status: services.ServiceDisabled, DisabledReason: drainReason}
-	if enabled {
-		options = services.UpdateOpts{Status: services.ServiceEnabled}
+	if !enabled {
+		return c.Disable(ctx, host, drainReason)
 	}
+	return c.updateService(ctx, host, services.UpdateOpts{Status: services.ServiceEnabled})
+}
+
+func (c compute) updateService(ctx context.Context, host string, options services.UpdateOptsBuilder) error {
 	return c.withService(ctx, host, func(ctx context.Context, api *gophercloud.ServiceClient, service computeService) error {
 		return services.Update(ctx, api, service.ID, options).Err
 	})

@@ -9,12 +9,18 @@ import (
 // Guest is a Nova server.
 type Guest struct {
 	ID, Name, Status, Task string
+	// State is Nova's vm_state. Unlike Status, it does not change with the task.
+	State string
+	// OnlyVolumes says that the guest boots from a volume and has no ephemeral disk.
+	OnlyVolumes bool
 }
 
 func (g Guest) String() string { return fmt.Sprintf("%s (%q)", g.ID, g.Name) }
 
 // Migration is Nova's record of a migration away from a host.
 type Migration struct {
+	// ID rises with each migration of a cell.
+	ID                  int
 	Guest, Type, Status string
 	Updated             time.Time
 }

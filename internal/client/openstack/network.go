@@ -30,13 +30,13 @@ func (n network) Reports(ctx context.Context) (map[string]HostReport, error) {
 	reports := map[string]HostReport{}
 	return reports, n.withAPI(ctx, neutron, func(ctx context.Context, api *gophercloud.ServiceClient) error {
 		agents, err := listAgents(ctx, api)
-		dead := map[string]bool{}
+		dead, heard := map[string]bool{}, map[string]bool{}
 		for _, a := range agents {
-			dead[a.Host] = dead[a.Host] || !a.Alive
+			dead[a.Host], heard[a.Host] = dead[a.Host] || !a.Alive, heard[a.Host] || a.Alive
 		}
 		for _, a := range agents {
 			if a.Binary == "ovn-controller" {
-				reports[a.Host] = HostReport{Up: !dead[a.Host]}
+				reports[a.Host] = HostReport{Up: !dead[a.Host], Silent: !heard[a.Host]}
 			}
 		}
 		return err

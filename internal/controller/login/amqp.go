@@ -26,6 +26,7 @@ func (dial AMQPDialer) ensure(ctx context.Context, access Access, wanted *spec, 
 	server := dial(access)
 	err := server.EnsureLogin(ctx, broker.Login{
 		User: wanted.User, Password: password, VirtualHost: wanted.VirtualHost, ExpiringQueues: wanted.ExpiringQueues,
+		Permissions: wanted.Permissions,
 	})
 	return nil, errors.Join(err, server.Close())
 }

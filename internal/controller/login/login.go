@@ -11,6 +11,7 @@ import (
 
 	"github.com/windlass-operator/windlass/hooks/credentials"
 	"github.com/windlass-operator/windlass/internal/chart/catalog"
+	"github.com/windlass-operator/windlass/internal/client/broker"
 	"github.com/windlass-operator/windlass/internal/controller"
 	"github.com/windlass-operator/windlass/pkg/api/annotation"
 	"github.com/windlass-operator/windlass/pkg/api/finding"
@@ -50,11 +51,12 @@ type spec struct {
 		Name string `json:"name"`
 		Key  string `json:"key"`
 	} `json:"passwordSecretKeyRef"`
-	Database           string   `json:"database"`
-	DatabasePrivileges []string `json:"databasePrivileges"`
-	GlobalPrivileges   []string `json:"globalPrivileges"`
-	VirtualHost        string   `json:"virtualHost"`
-	ExpiringQueues     []string `json:"expiringQueues"`
+	Database           string              `json:"database"`
+	DatabasePrivileges []string            `json:"databasePrivileges"`
+	GlobalPrivileges   []string            `json:"globalPrivileges"`
+	VirtualHost        string              `json:"virtualHost"`
+	ExpiringQueues     []string            `json:"expiringQueues"`
+	Permissions        *broker.Permissions `json:"permissions"`
 	// These fields are exported because the unstructured converter cannot skip unexported fields.
 	Server          string `json:"-"`
 	KeepOldPassword bool   `json:"-"`

@@ -34,7 +34,8 @@ type drainReconcile struct {
 
 // Converge implements controller.Logic.
 func (d Drain) Converge(ctx context.Context, base *controller.Reconciliation) (outcome.Outcome, error) {
-	base.Report.Node.RolledOut = false
+	// Without the reset, a reconcile that ends early would get this wrapper's warnings twice.
+	base.Report.Node.RolledOut, base.Report.Warnings = false, nil
 	installed := base.Report.Installed
 	chart, err := d.Logic.Converge(ctx, base)
 	if installed != "" && (err != nil || !chart.IsDone()) {
@@ -46,6 +47,15 @@ func (d Drain) Converge(ctx context.Context, base *controller.Reconciliation) (o
 	}
 	base.Report.Node.RolledOut = chart.IsDone()
 	r := &drainReconcile{Shared: d.Shared, Reconciliation: base, order: disruption.OrderOf(base.Resource)}
+	if HasGuests(base.Resource.GetKind()) {
+		r.warnOfUnconfinedGuests(ctx)
+	}
+	// The NodeSet's message explains why the node is down. A node that is up again only has a warning.
+	if fencing := object.Annotation(base.Resource, annotation.Fencing); fencing != "" && !base.Report.Available {
+		chart = outcome.Waiting("%s\n%s", fencing, chart.Message)
+	} else if fencing != "" {
+		r.Report.Warnings = append(r.Report.Warnings, fencing)
+	}
 	if r.order.Goal == "" {
 		r.Report.Node.Drain = ""
 		if service := object.Annotation(base.Resource, annotation.ReportedDown); service != "" && chart.IsDone() {

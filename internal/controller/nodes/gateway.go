@@ -2,9 +2,6 @@ package nodes
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -12,11 +9,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/windlass-operator/windlass/internal/chart/gateway"
-	"github.com/windlass-operator/windlass/internal/client/nodepod"
 	"github.com/windlass-operator/windlass/internal/controller/nodes/disruption"
 	"github.com/windlass-operator/windlass/pkg/api/nodehealth"
 	"github.com/windlass-operator/windlass/pkg/api/outcome"
@@ -31,15 +26,8 @@ const routerMoveTime = 5 * time.Minute
 type GatewayProbe func(context.Context, *corev1.Pod) (nodehealth.Gateway, error)
 
 // ProbeGateway is the GatewayProbe for real pods.
-func ProbeGateway(ctx context.Context, pod *corev1.Pod) (state nodehealth.Gateway, _ error) {
-	answer, err := nodepod.Ask(ctx, pod, nodehealth.GatewayPath)
-	if err != nil {
-		return state, err
-	}
-	if answer.Code != http.StatusOK {
-		return state, errors.New(answer.Text)
-	}
-	err = json.Unmarshal([]byte(answer.Text), &state)
+func ProbeGateway(ctx context.Context, pod *corev1.Pod) (state nodehealth.Gateway, err error) {
+	err = askPod(ctx, pod, nodehealth.GatewayPath, &state)
 	return state, err
 }
 
@@ -90,11 +78,11 @@ func (r *drainReconcile) stuck(format string, args ...any) outcome.Outcome {
 }
 
 func (r *drainReconcile) askGateway(ctx context.Context) (nodehealth.Gateway, error) {
-	var pods corev1.PodList
-	if err := r.Store.List(ctx, labels.Merge(r.Parent().Labels(), labels.Set{object.ComponentLabel: "ovn_controller"}), &pods); err != nil || len(pods.Items) == 0 {
-		return nodehealth.Gateway{}, errors.Join(err, errors.New("ovn-controller has no pod"))
+	pod, err := r.podOf(ctx, "ovn_controller")
+	if err != nil {
+		return nodehealth.Gateway{}, err
 	}
-	return r.Gateways(ctx, &pods.Items[0])
+	return r.Gateways(ctx, pod)
 }
 
 // markDrained refuses to take the last gateway of a network away from its routers.

@@ -34,6 +34,8 @@ type Inventory struct {
 	serviceError string
 	// guests is set only for the hypervisors of the reconciled NodeSet, if Nova has answered.
 	guests *guestsAnswer
+	// evacuator is set only for a kind with guests, if Nova has answered.
+	evacuator openstack.Evacuator
 }
 
 // ReadInventory reads from Kubernetes only; queryService adds what OpenStack reports.
@@ -99,6 +101,7 @@ func (r *setReconcile) queryService(ctx context.Context, queries *sync.WaitGroup
 			inv.serviceError = err.Error()
 		} else if inv.Kind.Name == r.set.Kind {
 			inv.guests = askHosts(ctx, hosts, r.Resource)
+			inv.evacuator, _ = hosts.(openstack.Evacuator)
 		}
 	})
 	return nil
@@ -112,10 +115,20 @@ func (r *setReconcile) recordGuests(ctx context.Context) error {
 	return r.own.guests.record(ctx, r.Store)
 }
 
+// fenceOf returns the zero record for a node without a ledger.
+func (inv *Inventory) fenceOf(name string) ledger.Fence {
+	if stored := inv.Ledgers[name]; stored != nil {
+		return stored.Fence
+	}
+	return ledger.Fence{}
+}
+
 func (inv *Inventory) member(name string) disruption.Member {
 	m := disruption.Member{HasLedger: inv.Ledgers[name] != nil, DisabledForDrain: inv.reports[name].DisabledForDrain}
 	// A node with an unreadable ledger may well be serving, so it must count against its budget.
 	m.Installed = m.HasLedger && (inv.Ledgers[name].Installed != "" || inv.Ledgers[name].Unreadable)
+	// An evacuation that waits must not hold up the restarts that may be its fix.
+	m.Evacuating = inv.fenceOf(name).Stage == ledger.Evacuating && inv.fenceOf(name).Problem == ""
 	resource := inv.Resources[name]
 	if resource == nil {
 		return m

@@ -1,5 +1,5 @@
-// Package nodes reconciles NodeSets and disruption budgets, and drains and removes the resources of the per-node kinds. Package
-// disruption makes the decisions.
+// Package nodes reconciles NodeSets and disruption budgets, and drains, fences and removes the resources of the per-node
+// kinds. The packages disruption and fencing make the decisions.
 package nodes
 
 import (
@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/windlass-operator/windlass/internal/chart/gateway"
 	"github.com/windlass-operator/windlass/internal/chart/nodespec"
@@ -18,6 +19,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/controller"
 	"github.com/windlass-operator/windlass/internal/controller/identity"
 	"github.com/windlass-operator/windlass/internal/controller/nodes/disruption"
+	"github.com/windlass-operator/windlass/internal/controller/nodes/fencing"
 	"github.com/windlass-operator/windlass/pkg/api/outcome"
 	"github.com/windlass-operator/windlass/pkg/kube/object"
 	"github.com/windlass-operator/windlass/pkg/kube/store"
@@ -40,9 +42,12 @@ type service struct {
 	hosts         func(*openstack.Cloud) openstack.Hosts
 }
 
+// HypervisorKind is the per-node kind whose nodes have guests.
+const HypervisorKind = "NovaComputeNode"
+
 // services is keyed by per-node kind. A kind without an entry is up when its pods are, and has nothing to drain or remove.
 var services = map[string]service{
-	"NovaComputeNode": {"Nova", openstack.ComputeBundle, (*openstack.Cloud).Compute},
+	HypervisorKind:    {"Nova", openstack.ComputeBundle, (*openstack.Cloud).Compute},
 	"NeutronOVNAgent": {"Neutron", openstack.NetworkBundle, (*openstack.Cloud).Network},
 }
 
@@ -67,7 +72,9 @@ type Shared struct {
 	// Cache has the Nodes, as TrimNode leaves them.
 	Cache cache.Cache
 	// Gateways asks a node about its routers.
-	Gateways GatewayProbe
+	Gateways    GatewayProbe
+	Confinement ConfinementProbe
+	BMCs        BMCDialer
 	// FakeHosts, if set, replaces Nova and Neutron in tests.
 	FakeHosts func(kind string) openstack.Hosts
 
@@ -75,6 +82,19 @@ type Shared struct {
 	locks sync.Map
 	// watchedHosts has an entry for each NodeSet whose last reconcile has asked OpenStack.
 	watchedHosts sync.Map
+	// memories has a *setMemory for each NodeSet.
+	memories sync.Map
+}
+
+// setMemory has the waits of a NodeSet, which may start again when the operator does. The namespace's lock guards it.
+type setMemory struct {
+	timers      fencing.Timers
+	spareSearch time.Time
+}
+
+func (r *setReconcile) memory() *setMemory {
+	stored, _ := r.memories.LoadOrStore(client.ObjectKeyFromObject(r.Resource), &setMemory{})
+	return stored.(*setMemory)
 }
 
 // lock gives up after lockTimeout, or when ctx ends.

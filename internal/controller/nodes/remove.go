@@ -6,9 +6,12 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/windlass-operator/windlass/hooks/certificates"
+	"github.com/windlass-operator/windlass/hooks/credentials"
 	"github.com/windlass-operator/windlass/internal/chart/nodespec"
 	"github.com/windlass-operator/windlass/internal/client/openstack"
 	"github.com/windlass-operator/windlass/internal/controller"
@@ -97,10 +100,31 @@ func (r *drainReconcile) leaveCloud(ctx context.Context) (outcome.Outcome, error
 			return outcome.Waiting("it is drained, and cannot be removed: %v", err), nil
 		}
 	}
+	if err := r.revokeCredentials(ctx); err != nil {
+		return outcome.Done(), err
+	}
 	record := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: r.Resource.GetNamespace(), Name: ledger.Name(r.Parent())}}
 	if err := r.Client.Delete(ctx, record); err != nil {
 		return outcome.Done(), client.IgnoreNotFound(err)
 	}
 	r.RecordEvent(ctx, "Removed", "the node has left the cloud")
 	return outcome.Done(), nil
+}
+
+// revokeCredentials revokes the node's certificates, and deletes its passwords, which would otherwise outlive the resource. The
+// users are deleted with the Helm release.
+func (r *drainReconcile) revokeCredentials(ctx context.Context) error {
+	if err := certificates.Revoke(ctx, r.Store, r.Resource); err != nil {
+		return err
+	}
+	var passwords corev1.SecretList
+	if err := r.Store.List(ctx, labels.Merge(r.Parent().Labels(), labels.Set{credentials.DisposableLabel: "true"}), &passwords); err != nil {
+		return err
+	}
+	for i := range passwords.Items {
+		if err := r.Client.Delete(ctx, &passwords.Items[i]); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	return nil
 }

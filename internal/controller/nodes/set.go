@@ -15,6 +15,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/chart/nodespec"
 	"github.com/windlass-operator/windlass/internal/controller"
 	"github.com/windlass-operator/windlass/internal/controller/nodes/disruption"
+	"github.com/windlass-operator/windlass/internal/controller/nodes/fencing"
 	"github.com/windlass-operator/windlass/pkg/api/finding"
 	"github.com/windlass-operator/windlass/pkg/api/outcome"
 	"github.com/windlass-operator/windlass/pkg/kube/object"
@@ -46,6 +47,14 @@ type setReconcile struct {
 	set    *nodespec.Set
 	own    *Inventory
 	others []otherSet
+	// all has every Node of the cluster, by name.
+	all     map[string]nodespec.Node
+	budgets []disruption.Budget
+	// emptyHosts is nil until a spare node is needed.
+	emptyHosts    map[string]bool
+	spareWarnings []string
+	// fenced has the nodes that are lost or fenced.
+	fenced map[string]fencing.Status
 	plans  []*nodePlan
 }
 
@@ -80,6 +89,8 @@ func (l Sets) Converge(ctx context.Context, base *controller.Reconciliation) (ou
 		r.readSpec,
 		r.readInventories,
 		controller.Always(r.recordGuests),
+		controller.Always(r.readNodes),
+		controller.Always(r.fenceNodes),
 		controller.Always(r.planNodes),
 		controller.Always(r.writeResources),
 		r.summarize,
@@ -89,6 +100,9 @@ func (l Sets) Converge(ctx context.Context, base *controller.Reconciliation) (ou
 // Finalize implements controller.Logic. Kubernetes deletes the owned resources. No guest moves, and the hosts stay registered.
 func (l Sets) Finalize(_ context.Context, base *controller.Reconciliation) (outcome.Outcome, error) {
 	l.watchedHosts.Delete(client.ObjectKeyFromObject(base.Resource))
+	if _, fences := l.memories.LoadAndDelete(client.ObjectKeyFromObject(base.Resource)); fences {
+		setFencingMetrics(base.Resource.GetNamespace(), nil)
+	}
 	return outcome.Done(), nil
 }
 
@@ -142,21 +156,21 @@ func (r *setReconcile) readInventories(ctx context.Context) (outcome.Outcome, er
 	return outcome.Done(), nil
 }
 
-func (r *setReconcile) planNodes(ctx context.Context) error {
-	all, err := r.nodes(ctx)
-	if err != nil {
-		return err
+func (r *setReconcile) readNodes(ctx context.Context) (err error) {
+	if r.all, err = r.nodes(ctx); err == nil {
+		r.budgets, err = ReadBudgets(ctx, r.Store)
 	}
-	budgets, err := ReadBudgets(ctx, r.Store)
-	if err != nil {
-		return err
-	}
+	return err
+}
+
+func (r *setReconcile) planNodes(context.Context) error {
+	all, budgets := r.all, r.budgets
 	nodes, selected := r.own.Nodes(r.set, all)
 	var nodeStates []disruption.NodeState
 	for _, node := range nodes {
 		_, exists := all[node.Name]
 		// A deleted Node cannot get the skip annotation, so treat it as skipped.
-		node.Skipped = node.Skipped || !exists
+		node.Skipped = node.Skipped || !exists || r.isEvacuated(node.Name)
 		s := r.nodeState(node, disruption.BudgetOf(budgets, node))
 		s.Selected = selected[node.Name]
 		// A resource that a user created is adopted if its node is selected, and left alone otherwise.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/windlass-operator/windlass/internal/chart/nodespec"
 	"github.com/windlass-operator/windlass/internal/controller/nodes/disruption"
+	"github.com/windlass-operator/windlass/internal/controller/nodes/fencing"
 	"github.com/windlass-operator/windlass/internal/release/rollout"
 	"github.com/windlass-operator/windlass/pkg/api/annotation"
 	"github.com/windlass-operator/windlass/pkg/api/outcome"
@@ -29,13 +30,21 @@ type nodeResult struct {
 func (r *setReconcile) summarize(context.Context) (outcome.Outcome, error) {
 	var pending []nodeResult
 	upToDate, counted := 0, 0
-	r.Report.Warnings = nil
+	r.Report.Warnings = r.spareWarnings
 	for _, plan := range r.plans {
+		fence := r.fenced[plan.Name]
+		if fence.State == fencing.Fenced {
+			r.Report.Warnings = append(r.Report.Warnings, plan.message("%s", fence.Message))
+		} else if plan.Skipped {
+			r.Report.Warnings = append(r.Report.Warnings, plan.message("it is not waited for, as it is fenced, or its Node is gone or has the annotation %s", annotation.Skip))
+		}
 		if plan.Skipped {
-			r.Report.Warnings = append(r.Report.Warnings, plan.message("it is not waited for, as its Node is gone or has the annotation %s", annotation.Skip))
 			continue
 		}
 		result := r.evaluate(plan)
+		if fence.State != "" && fence.State != fencing.Fenced {
+			result = nodeResult{Outcome: outcome.Waiting("%s", fence.Message)}
+		}
 		if counted++; result.upToDate {
 			upToDate++
 		}

@@ -27,6 +27,11 @@ func TrimNode(o any) (any, error) {
 	}
 	trimmed := &corev1.Node{Spec: corev1.NodeSpec{Unschedulable: node.Spec.Unschedulable}, Status: corev1.NodeStatus{Addresses: node.Status.Addresses}}
 	trimmed.Name, trimmed.ResourceVersion, trimmed.Labels = node.Name, node.ResourceVersion, node.Labels
+	for _, condition := range node.Status.Conditions {
+		if condition.Type == corev1.NodeReady {
+			trimmed.Status.Conditions = []corev1.NodeCondition{{Type: condition.Type, Status: condition.Status}}
+		}
+	}
 	trimmed.Annotations = maps.Clone(node.Annotations)
 	maps.DeleteFunc(trimmed.Annotations, func(name, _ string) bool {
 		return name != annotation.Drain && name != annotation.Skip && name != annotation.MigrationAddress

@@ -121,6 +121,7 @@ func (r *setReconcile) setMetadata(resource *object.Object, plan *nodePlan) {
 	if r.own.serviceError == "" {
 		object.Annotate(resource, annotation.ReportedDown, r.own.reportedDownBy(plan.Name))
 	}
+	r.annotateFencing(resource)
 	if plan.state.Selected {
 		object.Annotate(resource, annotation.NodeKeys, r.set.KeysOf(plan.Node).String())
 	}

@@ -175,8 +175,7 @@ func (r *reconciliation) endOldPassword(ctx context.Context) error {
 
 func (r *reconciliation) deleteUnusedCredentials(ctx context.Context) error {
 	used := func(name string) bool { return r.result.Output.Outside[object.Secret(name)] != nil }
-	// Per-node resources own no credentials.
-	if r.Kind.PerNode || r.AllSecretsInUse(credentials.DisposableLabel, used) {
+	if r.AllSecretsInUse(credentials.DisposableLabel, used) {
 		return nil
 	}
 	return r.deleteLabelled(ctx, "Secret", credentials.DisposableLabel, used)

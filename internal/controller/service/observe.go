@@ -54,7 +54,7 @@ func (r *reconciliation) checkHealth(ctx context.Context) error {
 		}
 		r.health[key] = health
 		// A node has one pod per workload, and an available old pod must not count as the new pod.
-		r.Report.Available = r.Report.Available && (health.Outcome.IsDone() || !r.Kind.PerNode)
+		r.Report.Available = r.Report.Available && (health.Outcome.IsDone() || !r.Kind.PerNode || object.Annotation(r.Release.Applied[key], annotation.Dispensable) != "")
 	}
 	return nil
 }

@@ -9,6 +9,8 @@ const (
 	UpgradeOrder = "windlass.dev/upgrade-order"
 	// ExpiringQueues lists the queues that the service's AMQPUser lets expire.
 	ExpiringQueues = "windlass.dev/expiring-queues"
+	// RotateOnce rotates the passwords of each resource that was installed before the chart had this value.
+	RotateOnce = "windlass.dev/rotate-once"
 )
 
 // Charts set these annotations on any object. docs/reference/charts.md describes all annotations of this file.
@@ -73,15 +75,15 @@ const (
 	Config = "windlass.dev/config"
 	// Layered lists the keys that hold the layers of a file in place of its text.
 	Layered = "windlass.dev/layered"
-	// AwaitUsers on a config Secret lists another resource's nested users, as KIND.GROUP/NAME. The files get a new password of
-	// such a user only after its server has.
-	AwaitUsers = "windlass.dev/await-users"
 	// Password names the key that gets a generated password.
 	Password = "windlass.dev/password"
 	// RandomBytes gives that key this many random bytes in URL-safe base64, in place of a password.
 	RandomBytes = "windlass.dev/random-bytes"
 	// Generation is a number. The password is replaced when the number rises.
 	Generation = "windlass.dev/generation"
+	// StagedFor is the plural of a kind whose config files have the password. The Secret then also has the next password, and
+	// the earlier ones for as long as such a file needs them, for a server that accepts them all.
+	StagedFor = "windlass.dev/staged-for"
 	// Irreplaceable says that data is lost with the Secret, so a missing Secret is not generated again.
 	Irreplaceable = "windlass.dev/irreplaceable"
 	// Disposable lets the operator delete the Secret once the chart no longer renders it.
@@ -117,6 +119,9 @@ const (
 	BuiltInCA = "windlass.dev/built-in-ca"
 	// KeptCA on a Certificate keeps its separate CA, because something that outlives the resource trusts that CA.
 	KeptCA = "windlass.dev/kept-ca"
+	// RotateCA on a Certificate gives its separate CA a new key for each new value, once no pod in a node's own network mounts
+	// the Certificate's Secret.
+	RotateCA = "windlass.dev/rotate-ca"
 	// Trust on a ConfigMap or Secret lists TLS Secrets, and other bundles as configmap/NAME, whose CAs the object gets.
 	Trust = "windlass.dev/trust"
 	// SpecPath on a nested resource is the field of the parent that its spec comes from.

@@ -34,6 +34,8 @@ const (
 	KeyHistory = "windlass.dev/key-history"
 	// Rotated on the Secret of a CA is the last value of Rotate that has been carried out.
 	Rotated = "windlass.dev/rotated"
+	// RotatedFor on the Secret of a CA is the last value of RotateCA that has been carried out.
+	RotatedFor = "windlass.dev/rotated-for"
 	// ChangedAt is the time at which a certificate or CA was last changed.
 	ChangedAt = "windlass.dev/changed-at"
 	// SuppliedCA is the fingerprint of the ca.crt that the operator has added to a Secret from cert-manager.
@@ -53,6 +55,8 @@ const (
 	DrainOrder = "windlass.dev/drain-order"
 	// ReportedDown on a per-node resource names the OpenStack service that reports the node as down.
 	ReportedDown = "windlass.dev/reported-down"
+	// Fencing on a hypervisor's resource says in words how far its fencing has come.
+	Fencing = "windlass.dev/fencing"
 	// NodeKeys on a per-node resource has the scheduling keys that its node had. These keys still choose the resource's
 	// templates and budget while the node is being removed.
 	NodeKeys = "windlass.dev/node-keys"

@@ -29,6 +29,16 @@ const (
 	Refound = "windlass.dev/refound"
 )
 
+// Users set these annotations on a NovaComputeNode, and not on its Node, which the node itself can edit. Each new value is one
+// request, and the operator removes the annotation once the ledger has the request.
+const (
+	// Fence powers the node off and evacuates its guests. A value that ends in PoweredOff says that the node is off already.
+	Fence      = "windlass.dev/fence"
+	PoweredOff = "/powered-off"
+	// Unfence lets a fenced node take guests again.
+	Unfence = "windlass.dev/unfence"
+)
+
 // MigrationAddress on a Node is the address at which the hypervisor receives migrations.
 const MigrationAddress = "windlass.dev/migration-address"
 

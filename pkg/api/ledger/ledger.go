@@ -57,6 +57,8 @@ type Ledger struct {
 	// Restore is set while the data is being replaced, during which the resource's pods must be stopped.
 	Restore *Restore `json:"restore,omitempty"`
 	Members Members  `json:"members,omitzero"`
+	// Fence is written by the NodeSet of a hypervisor.
+	Fence Fence `json:"fence,omitzero"`
 	// Counts has the replicas of the last accepted spec, by their paths. A count that a spec omits does not fall below them.
 	Counts map[string]int64 `json:"counts,omitempty"`
 	// PasswordGeneration counts the rotations of the passwords.

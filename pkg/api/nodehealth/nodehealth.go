@@ -16,7 +16,18 @@ const (
 
 	// GatewayPath answers with a Gateway in JSON. Only ovn-controller's pod has this path.
 	GatewayPath = "/gateway"
+
+	// ConfinementPath answers with a Confinement in JSON. Only libvirt's pod has this path.
+	ConfinementPath = "/confinement"
 )
+
+// Confinement says whether a hypervisor keeps its guests apart.
+type Confinement struct {
+	// AppArmor says that each new guest gets an enforced profile of its own.
+	AppArmor bool `json:"appArmor"`
+	// Unconfined is the number of running guests that were started without a profile.
+	Unconfined int `json:"unconfined"`
+}
 
 // Gateway is what OVN's southbound database says of a node.
 type Gateway struct {

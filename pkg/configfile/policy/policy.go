@@ -17,8 +17,8 @@ import (
 // longestName keeps a key, with its quotes and escapes, within the 1024 characters that YAML allows.
 const longestName = 1000
 
-// Render checks the rules at path, and writes them.
-func Render(known *optionschema.Schema, path finding.Path, rules map[string]any) (string, finding.List) {
+// Render checks the rules at path, and writes them with the changes for a role, which may be the zero Role.
+func Render(known *optionschema.Schema, path finding.Path, rules map[string]any, role Role) (string, finding.List) {
 	c := checker{known: known, path: path, uses: map[string][]string{}}
 	c.ruleNames, c.keys = slices.Sorted(maps.Keys(known.Rules)), map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(rules)) {
@@ -29,17 +29,22 @@ func Render(known *optionschema.Schema, path finding.Path, rules map[string]any)
 		c.keys[name] = key
 	}
 	names := slices.Sorted(maps.Keys(c.keys))
-	var b strings.Builder
+	checks := map[string]string{}
 	for _, name := range names {
+		checks[name] = c.parse(name, rules[c.keys[name]])
+	}
+	role.addTo(checks)
+	var b strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(checks)) {
 		// Go's escapes for ASCII output are all YAML's too.
-		b.WriteString(strconv.QuoteToASCII(name) + ": " + strconv.QuoteToASCII(c.parse(name, rules[c.keys[name]])) + "\n")
+		b.WriteString(strconv.QuoteToASCII(name) + ": " + strconv.QuoteToASCII(checks[name]) + "\n")
 	}
 	if !known.NotGenerated {
 		c.checkNames(names)
 		c.checkReferences(names)
 	}
 	c.checkCycles(names)
-	if len(rules) == 0 {
+	if len(checks) == 0 {
 		// The comment keeps the file from being JSON, which fails a service's upgrade check.
 		return "# The service's own rules apply.\n{}\n", nil
 	}

@@ -19,6 +19,7 @@ type Budget struct {
 	PreventDeletion       bool                `json:"preventDeletion"`
 	DisruptiveMaintenance bool                `json:"disruptiveMaintenance"`
 	DrainOnCordon         bool                `json:"drainOnCordon"`
+	SpareNodes            any                 `json:"spareNodes"`
 
 	// ConfigError, if set, says why the node may neither restart nor drain.
 	ConfigError string `json:"-"`
@@ -60,8 +61,12 @@ func (b Budget) String() string {
 
 // AllowedUnavailable returns how many of the budget's nodes may be unavailable. An invalid maxUnavailable allows none.
 func (b Budget) AllowedUnavailable(nodes int) int {
-	limit := cmp.Or(b.MaxUnavailable, new(intstr.FromInt32(1)))
-	percent, err := intstr.GetScaledValueFromIntOrPercent(limit, 100, false)
+	return share(*cmp.Or(b.MaxUnavailable, new(intstr.FromInt32(1))), nodes)
+}
+
+// share returns a number of nodes, or a percentage of them, which is at least one node. An invalid value gives 0.
+func share(limit intstr.IntOrString, nodes int) int {
+	percent, err := intstr.GetScaledValueFromIntOrPercent(&limit, 100, false)
 	switch {
 	case err != nil || percent <= 0:
 		return 0

@@ -36,12 +36,14 @@ type Member struct {
 	Drain                          DrainState
 	// DisabledForDrain says that windlass has disabled the host in OpenStack.
 	DisabledForDrain bool
+	// Evacuating says that the node's guests are being started on other nodes.
+	Evacuating bool
 }
 
 func (m Member) draining() bool { return m.Goal.drains() }
 
 func (m Member) moving() bool {
-	return m.draining() && m.Drain != Stuck && m.Drain != Drained || m.Goal == Cancel
+	return m.draining() && m.Drain != Stuck && m.Drain != Drained || m.Goal == Cancel || m.Evacuating
 }
 
 // NodeState is one node as one NodeSet sees it.

@@ -1,0 +1,77 @@
+//go:build e2e
+
+// Images: rabbitmq:4.0 glance:2025.1 placement:2025.1 nova:2025.1 neutron:2025.1 ovn:25.03 test-guest:1
+// Machines: 1 openvswitch:3.5 ovn:25.03 neutron:2025.1 nova-compute:2025.1
+
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/windlass-operator/windlass/test/testkit"
+)
+
+func TestApparmor(t *testing.T) {
+	const node = "vm1"
+	c := deployCloud(t, nil)
+	c.Timeout = 40 * time.Minute
+	// The examples' settings for test machines stay on the ordinary nodes.
+	c.kubectl("label", "nodes", "--selector=!"+emulatedLabel, "--overwrite", "example.com/kernel=shared")
+	if !strings.Contains(c.kubectl("get", neutron, "-o=json"), "example.com/kernel") {
+		for _, service := range []struct{ resource, templates string }{
+			{neutron, "/spec/setup/ovn/controller/configTemplates"}, {novaDeployment, "/spec/compute/configTemplates"},
+		} {
+			c.kubectl("patch", service.resource, "--type=json", "--patch",
+				fmt.Sprintf("[{op: replace, path: %s/0/nodeSelectors, value: [{matchLabels: {example.com/kernel: shared}}]}]", service.templates))
+		}
+		c.awaitCloud()
+	}
+	c.kubectl("label", "--overwrite", "node", node, hypervisorKey+"=true")
+	c.step("the node has joined", func() { c.WaitReady("novacomputenode/" + node) })
+
+	g := guest{c, "confined"}
+	c.step("a guest boots", func() {
+		c.run("../guest", "prepare")
+		c.Eventually("Nova has mapped the node", func() bool { return strings.Contains(c.openstack("hypervisor", "list", "-f", "value"), node) })
+		if _, err := c.try("", "../openstack", "server", "show", g.name); err != nil {
+			c.openstack("server", "create", g.name, "--image=guest", "--flavor=guest", "--network=guest", "--os-compute-api-version=2.74", "--host", node)
+		}
+		g.awaitStatus("ACTIVE")
+		g.checkConfined(node)
+	})
+	c.step("QEMU may open its own disk, and no other file of its user", func() {
+		const other = "/var/lib/nova/instances/disk-of-another-guest"
+		c.onHost(node, "truncate -s 1M "+other+" && chown 64055 "+other)
+		testkit.Contains(t, c.kubectl("exec", "daemonset/libvirt-"+node, "--", "virsh", "qemu-monitor-command", "--hmp", g.show("id"),
+			"drive_add 0 if=none,format=raw,file="+other), "Permission denied")
+		testkit.Contains(t, c.onHost(node, "dmesg | grep DENIED"), other)
+	})
+	c.step("the next libvirt pod gives the guest another disk, and its screen a renewed certificate", func() {
+		const disk = "/var/lib/nova/instances/second-disk"
+		c.restartOn(node, "libvirt", "libvirt")
+		c.onHost(node, "truncate -s 1M "+disk)
+		for _, command := range [][]string{{"attach-disk", g.show("id"), disk, "vdb"}, {"domdisplay-reload", g.show("id"), "--type=1"}} {
+			c.kubectl(append([]string{"exec", "daemonset/libvirt-" + node, "--", "virsh"}, command...)...)
+		}
+		g.checkConfined(node)
+	})
+	c.step("the guest writes to its console, and its screen is reached", func() {
+		c.Eventually("the guest has booted", func() bool {
+			log, _ := c.try("", "../openstack", "console", "log", "show", g.name)
+			return strings.Contains(log, "guest: address")
+		})
+		g.checkConsole()
+	})
+	t.Log(c.onHost(node, "dmesg | grep DENIED"))
+	testkit.Equal(t, "warnings", c.Status("novacomputenode/"+node).Warnings, nil)
+}
+
+// checkConfined checks that the guest's QEMU has a profile of its own.
+func (g guest) checkConfined(node string) {
+	label := g.onHost(node, "cat /proc/$(cat /run/libvirt/qemu/"+g.show("OS-EXT-SRV-ATTR:instance_name")+".pid)/attr/current")
+	g.t.Log("QEMU runs under", label)
+	testkit.Equal(g.t, "QEMU's profile", label, "libvirt-"+g.show("id")+" (enforce)")
+}
