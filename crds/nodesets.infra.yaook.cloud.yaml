@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    windlass.dev/hash: b78af06800
+    windlass.dev/hash: 0fc7bf871a
   labels:
     app.kubernetes.io/managed-by: windlass
   name: nodesets.infra.yaook.cloud
@@ -139,8 +139,8 @@ spec:
                       maxLostNodes:
                         default: 2
                         description: With more unreachable hypervisors than this,
-                          or more than half of all, none is fenced. One is never too
-                          many.
+                          or more than half of all, none is fenced. A single lost
+                          node never trips this limit.
                         minimum: 1
                         type: integer
                     type: object

@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    windlass.dev/hash: 759703cded
+    windlass.dev/hash: c5dea377bb
   labels:
     app.kubernetes.io/managed-by: windlass
   name: novadeployments.yaook.cloud
@@ -4943,8 +4943,8 @@ spec:
                       maxLostNodes:
                         default: 2
                         description: With more unreachable hypervisors than this,
-                          or more than half of all, none is fenced. One is never too
-                          many.
+                          or more than half of all, none is fenced. A single lost
+                          node never trips this limit.
                         minimum: 1
                         type: integer
                     type: object

@@ -206,7 +206,8 @@ eviction:
   manager:
     # Seconds for which Kubernetes, Nova and OVN must all have lost a node.
     lostSeconds: 120
-    # With more unreachable hypervisors than this, or more than half of all, none is fenced. One is never too many.
+    # With more unreachable hypervisors than this, or more than half of all, none is fenced. A single lost node never
+    # trips this limit.
     maxLostNodes: 2
     # Nodes that are fenced in an hour.
     max_per_hour: 5

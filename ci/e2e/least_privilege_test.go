@@ -49,7 +49,8 @@ func (c *cloud) checkNodeLogins(volume, guest string) {
 		want[attempt] = "allowed"
 	}
 	for _, attempt := range []string{
-		"create a user", "list the users", "list all guests", "stop a guest", "create a provider network", "delete a volume", "create a volume type",
+		"create a user", "list the users", "list all guests", "stop a guest", "create a provider network",
+		"delete a volume", "attach a volume", "clone a volume", "create a volume type",
 		"read another node's queue", "read another node's replies", "read the conductor's queue", "bind to another node's messages", "bind to all messages",
 	} {
 		want[attempt] = "refused"

@@ -93,8 +93,10 @@ func (c *cloud) checkQueries() {
 	alerts := testkit.Selectors(slices.Collect(maps.Values(testkit.AlertQueries(c.t, operatorChart)))...)
 	// The shipped RabbitMQ has this metric under its older name.
 	alerts = slices.DeleteFunc(alerts, func(selector string) bool { return selector == "erlang_vm_atoms" })
-	// This cloud has no OVN. The scenario traffic checks that those metrics exist.
-	alerts = slices.DeleteFunc(alerts, func(selector string) bool { return strings.HasPrefix(selector, "ov") })
+	// This cloud has no OVN and no hypervisors. The scenarios traffic and fencing check that those metrics exist.
+	alerts = slices.DeleteFunc(alerts, func(selector string) bool {
+		return strings.HasPrefix(selector, "ov") || strings.HasPrefix(selector, "windlass_hypervisor_")
+	})
 	panels := testkit.DashboardQueries(c.t, operatorChart, c.Name)
 	c.t.Logf("%d queries of the dashboard, and %d selectors of the alerts", len(panels), len(alerts))
 	for _, query := range slices.Concat(panels, alerts) {

@@ -24,7 +24,8 @@ results = {}
 
 
 def call(service, method, path, body=None):
-    return client.request(path, method, json=body, raise_exc=False, endpoint_filter={"service_type": service, "interface": "internal"})
+    return client.request(path, method, json=body, raise_exc=False, headers={"OpenStack-API-Version": "volume 3.44"},
+                          endpoint_filter={"service_type": service, "interface": "internal"})
 
 
 for name, request in {
@@ -35,6 +36,8 @@ for name, request in {
     "create a provider network": ("network", "POST", "/v2.0/networks", {"network": {"provider:network_type": "geneve"}}),
     "read a volume": ("block-storage", "GET", f"/volumes/{volume}"),
     "delete a volume": ("block-storage", "DELETE", f"/volumes/{volume}"),
+    "attach a volume": ("block-storage", "POST", "/attachments", {"attachment": {"volume_uuid": volume, "instance_uuid": guest}}),
+    "clone a volume": ("block-storage", "POST", "/volumes", {"volume": {"source_volid": volume, "size": 1}}),
     "create a volume type": ("block-storage", "POST", "/types", {"volume_type": {"name": "intruder"}}),
 }.items():
     results[name] = "allowed" if (status := call(*request).status_code) < 300 else "refused" if status in (403, 404) else str(status)

@@ -12,7 +12,7 @@ package common
 		enabled?: bool
 		// Seconds for which Kubernetes, Nova and OVN must all have lost a node.
 		lostSeconds: *120 | int & >=10 & <=86400 @new()
-		// With more unreachable hypervisors than this, or more than half of all, none is fenced. One is never too many.
+		// With more unreachable hypervisors than this, or more than half of all, none is fenced. A single lost node never trips this limit.
 		maxLostNodes: *2 | int & >=1 @new()
 		// Nodes that are fenced in an hour.
 		max_per_hour: *5 | int & >=0

@@ -9,7 +9,8 @@ configs:
         options: spec.policy
         # nova-compute logs in itself for work that has no user's token, such as a deletion that a restart has interrupted. Cinder
         # finds another project's volume only in an administrator's context, so the rules that rely on that context exclude the role.
-        {{- $orOwner := ternary "" " or rule:admin_or_owner" (include "library.enforcesNewDefaults" (list .Values.cinderConfig false) | eq "true") }}
+        {{- $old := not (include "library.enforcesNewDefaults" (list .Values.cinderConfig (ge (include "library.release" .) "2026.2"))) }}
+        {{- $orOwner := ternary " or rule:admin_or_owner" "" $old }}
         role:
           name: {{ include "library.hypervisorRole" . }}
           allow:
@@ -20,6 +21,11 @@ configs:
           deny:
             admin_api: is_admin:True or (role:admin and is_admin_project:True)
             admin_or_owner: is_admin:True or (role:admin and is_admin_project:True) or project_id:%(project_id)s
+            {{- /* With the old defaults, only the lookup in the caller's project protects these. */}}
+            {{- range list "volume:create" "volume:create_from_image" "volume:attachment_create" "volume:accept_transfer" "backup:create"
+                  "group:create" "group:create_group_snapshot" "snapshot_extension:snapshot_actions:update_snapshot_status" }}
+            {{ . }}: {{ ternary "@" "rule:xena_system_admin_or_project_member" $old | quote }}
+            {{- end }}
   {{- range $name, $backend := .Values.backends }}
   cinder-volume-{{ $name }}-config:
     service: cinder

@@ -95,7 +95,7 @@ objects:
     spec:
       ipFamilyPolicy: PreferDualStack
       ports: [{name: ovsdb, port: 6642}]
-  # A node's pods wait for this ConfigMap, so none of them starts before the relay serves.
+  # A node's pods wait for this ConfigMap, so none of them starts before the relay and the API's policy are in place.
   - apiVersion: v1
     kind: ConfigMap
     name: neutron-relay

@@ -107,6 +107,8 @@ workloads:
           - --config-file=/etc/nova/nova.conf
         env:
           - {{ include "library.nodeIP" . }}
+          # Neutron creates this ConfigMap once its API has the policy that the node's user needs, and the pod waits until then.
+          - {name: AFTER_NEUTRON, valueFrom: {configMapKeyRef: {name: neutron-relay, key: address}}}
           - {name: HOME, value: /tmp}
           - {name: SSL_CERT_FILE, value: /etc/windlass/trust/ca-bundle.crt}
           - {name: REQUESTS_CA_BUNDLE, value: /etc/windlass/trust/ca-bundle.crt}

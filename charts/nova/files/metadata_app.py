@@ -3,6 +3,9 @@
 Nova knows only one secret, but the metadata agents get a new secret one node at a time.
 """
 
+# This import comes first, because it lets eventlet patch the standard library.
+from nova.wsgi import metadata
+
 import hashlib
 import hmac
 from collections.abc import Callable, Iterable
@@ -11,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 from nova.conf import CONF
-from nova.wsgi import metadata
 
 SECRETS = Path("/etc/windlass/metadata-secret")
 SIGNATURE = "HTTP_X_INSTANCE_ID_SIGNATURE"

@@ -47,7 +47,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Guests of the fenced hypervisor {{ $labels.node }} in {{ $labels.namespace }} are down, and were not evacuated."
-          description: "`windlass status -n {{ $labels.namespace }}` names them. They start again when the node does."
+          description: "`windlass status -n {{ $labels.namespace }}` names them, each with its cause."
 
       - alert: WindlassHypervisorFenced
         expr: max by (namespace, node) (max_over_time(windlass_hypervisor_fencing{state="fenced"}[5m])) == 1

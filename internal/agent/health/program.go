@@ -24,7 +24,7 @@ type Program struct {
 	// The program starts once the node's pod with the port AfterPort is ready, and the file AfterFile exists. Either may be left out.
 	AfterPort int
 	AfterFile string
-	// FencedFile exists while the node's guests are being evacuated. The program does not start until then, as it would start them.
+	// FencedFile exists while the node's guests are being evacuated. The program, which would start them, waits for it to go.
 	FencedFile string
 	// The program is ready once it has a connection to the port Connected, and has created the file Socket. Either may be empty.
 	Connected, Socket string

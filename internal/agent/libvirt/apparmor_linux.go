@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -33,9 +34,11 @@ const guestRules = `unix (send, receive) type=stream addr=none peer=(label=uncon
 deny /etc/pki/libvirt/** r,
 `
 
-func nodeHasAppArmor() bool {
+// hasAppArmor is false for an image without AppArmor's parser too, so that libvirt still runs.
+func hasAppArmor() bool {
+	_, noParser := exec.LookPath("apparmor_parser")
 	enabled, _ := os.ReadFile("/sys/module/apparmor/parameters/enabled") // A kernel without AppArmor has no such file.
-	return strings.TrimSpace(string(enabled)) == "Y"
+	return noParser == nil && strings.TrimSpace(string(enabled)) == "Y"
 }
 
 // prepareAppArmor makes libvirtd give each guest that it starts a profile of its own.
@@ -78,7 +81,7 @@ func (d *Daemon) sendConfinement(w http.ResponseWriter, _ *http.Request) {
 	_ = json.NewEncoder(w).Encode(state) // The operator asks again.
 }
 
-func (d *Daemon) usesAppArmor() bool { return d.AppArmor && nodeHasAppArmor() }
+func (d *Daemon) usesAppArmor() bool { return d.AppArmor && hasAppArmor() }
 
 // countUnconfined counts the running guests whose QEMU has no enforced profile from libvirt.
 func countUnconfined(guests, proc string) (count int) {

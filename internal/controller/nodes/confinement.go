@@ -38,7 +38,7 @@ func (r *drainReconcile) warnOfUnconfinedGuests(ctx context.Context) {
 			}
 		}
 	case !state.AppArmor:
-		r.Report.Warnings = append(r.Report.Warnings, notConfined+"the node's kernel runs no AppArmor, or hostDevices is false")
+		r.Report.Warnings = append(r.Report.Warnings, notConfined+"the node's kernel or the image has no AppArmor, or hostDevices is false")
 	case state.Unconfined > 0:
 		r.Report.Warnings = append(r.Report.Warnings, notConfined+fmt.Sprintf("%d were started without an AppArmor profile, "+
 			"and get one with their next migration or hard reboot", state.Unconfined))

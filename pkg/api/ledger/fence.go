@@ -22,6 +22,8 @@ type Fence struct {
 	// Manual says that a person has asked for the fencing, and DeclaredOff that the person has said that the node is off.
 	Manual      bool `json:"manual,omitempty"`
 	DeclaredOff bool `json:"declaredOff,omitempty"`
+	// PowerCut says that the BMC has been asked to power the node off. From then on, no brake cancels the fencing.
+	PowerCut bool `json:"powerCut,omitempty"`
 	// ConfirmedOff is when the node was last confirmed off. It outlasts the fencing, for the limit an hour.
 	ConfirmedOff time.Time `json:"confirmedOff,omitzero"`
 	// AvailableSince is when the node's pods had last become available before the fencing. Another value shows that the node is back.
@@ -42,6 +44,8 @@ type Evacuation struct {
 	Name string `json:"name"`
 	// After is the ID of the guest's newest migration before the request. A later migration shows that Nova has the request.
 	After int `json:"after,omitempty"`
+	// Destinations has the hosts that windlass has chosen, the last for the present request. It is empty if Nova chooses.
+	Destinations []string `json:"destinations,omitempty"`
 	// Left says why the guest stays on the node.
 	Left string `json:"left,omitempty"`
 }

@@ -19,6 +19,39 @@ tests:
               description: "`windlass status -n n` says what it waits for."
       - {eval_time: 80m, alertname: WindlassUpgradeStuck}
 
+  - name: a hypervisor that is recovered in time is only fenced, and one that is blocked is lost
+    interval: 1m
+    input_series:
+      - {series: 'windlass_hypervisor_fencing{namespace="n", node="stuck", state="lost"}', values: 1+0x2 stale}
+      - {series: 'windlass_hypervisor_fencing{namespace="n", node="stuck", state="blocked"}', values: _x3 1+0x20}
+      - {series: 'windlass_hypervisor_fencing{namespace="n", node="dead", state="fencing"}', values: 1+0x3 stale}
+      - {series: 'windlass_hypervisor_fencing{namespace="n", node="dead", state="fenced"}', values: _x4 1+0x20}
+      - {series: 'windlass_hypervisor_guests_left{namespace="n", node="stuck"}', values: 0+0x24}
+      - {series: 'windlass_hypervisor_guests_left{namespace="n", node="dead"}', values: 0+0x3 2+0x20}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: WindlassHypervisorLost}
+      - eval_time: 11m
+        alertname: WindlassHypervisorLost
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: "n", node: stuck}
+            exp_annotations:
+              summary: Hypervisor stuck in n is lost, and its guests have not been recovered.
+              description: "`windlass status -n n` says why. The guide to fencing has a runbook."
+      - eval_time: 5m
+        alertname: WindlassGuestsLeft
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: "n", node: dead}
+            exp_annotations:
+              summary: Guests of the fenced hypervisor dead in n are down, and were not evacuated.
+              description: "`windlass status -n n` names them, each with its cause."
+      - eval_time: 5m
+        alertname: WindlassHypervisorFenced
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: "n", node: dead}
+            exp_annotations:
+              summary: Hypervisor dead in n is fenced, and takes no guests.
+              description: Repair it and power it on. Then run `windlass nodes unfence dead -n n`.
+
   - name: a backup is old 6 hours after it was due, whatever the schedule
     interval: 1m
     input_series:

@@ -37,7 +37,11 @@ func (p *Pass) whyNotAutomatic(node *Node) string {
 
 // checkBrakes returns the zero Status if a lost node is to be fenced now.
 func (p *Pass) checkBrakes(node *Node) Status {
-	lostFor := p.Timers.elapsed(node.Name, p.Uptime)
+	// The nodes of a repaired network are heard again one after another, so the wait begins only when few are left.
+	var lostFor time.Duration
+	if p.massLoss == "" {
+		lostFor = p.Timers.elapsed(node.Name, p.Uptime)
+	}
 	cause := p.whyNotAutomatic(node)
 	if fenced := p.fencedInLastHour(); cause == "" && fenced >= p.Manager.MaxPerHour {
 		cause = fmt.Sprintf("%d nodes were fenced in the last hour, and eviction.manager.max_per_hour is %d", fenced, p.Manager.MaxPerHour)

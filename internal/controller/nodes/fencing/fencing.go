@@ -37,6 +37,9 @@ type Node struct {
 
 func (n *Node) isLost() bool { return n.Unreachable && n.SilentInOVN && n.Nova.Silent && !n.Exempt }
 
+// isHeard is not the opposite of isLost: both are false while Nova or Neutron does not answer.
+func (n *Node) isHeard() bool { return !n.Unreachable || n.Nova.Up }
+
 // Cluster is what a pass does in Kubernetes.
 type Cluster interface {
 	// Save writes a node's record. It fails unless the ledger still has the record from before.

@@ -1,6 +1,7 @@
 package fencing
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -75,14 +76,15 @@ func TestNeitherAJumpOfTheClockNorARestartShortensTheWait(t *testing.T) {
 	testkit.Equal(t, "the state", w.run(110 * time.Second)["n0"].State, Lost)
 }
 
-func TestANodeThatIsBackBeforeItsBMCStaysOn(t *testing.T) {
+func TestANodeThatIsBackSoonAfterItsBMCStaysOn(t *testing.T) {
 	w := newWorld(3)
 	node := w.machines[0]
 	node.cutOff(true)
 	node.noBMC = true
 	w.run(10 * time.Minute)
-	node.cutOff(false)
 	node.noBMC = false
+	w.run(30 * time.Second)
+	node.cutOff(false)
 	testkit.Equal(t, "statuses", w.run(10*time.Minute), map[string]Status{})
 	testkit.Equal(t, "powered, and blocked", []bool{node.powered, node.blocked}, []bool{true, false})
 }
@@ -123,7 +125,7 @@ func TestWhichGuestsAreLeft(t *testing.T) {
 			w := newWorld(3)
 			test.change(w, w.guest("gn0"))
 			w.machines[0].FenceRequest = "1"
-			status := w.run(2 * time.Minute)["n0"]
+			status := w.run(3 * time.Minute)["n0"]
 			testkit.Equal(t, "why it is left", w.machines[0].Record.Guests["gn0"].Left, test.left)
 			if test.left == "" {
 				testkit.Equal(t, "the requested destinations", w.destinations, []string{test.destination})
@@ -150,10 +152,62 @@ func TestAnAdministratorsReasonOutlastsTheFencing(t *testing.T) {
 	w := newWorld(3)
 	node := w.machines[0]
 	node.Nova.DisabledReason, node.FenceRequest = "bad memory", "1"
-	w.run(2 * time.Minute)
+	w.run(3 * time.Minute)
 	node.powered = true
 	w.run(time.Minute)
 	node.UnfenceRequest = "2"
 	testkit.Equal(t, "statuses", w.run(tick), map[string]Status{})
 	testkit.Equal(t, "its reason", node.Nova.DisabledReason, "bad memory")
+}
+
+func TestNoNodeIsPoweredOffWhileARepairedNetworkComesBack(t *testing.T) {
+	w := newWorld(9)
+	for _, m := range w.machines[:4] {
+		m.cutOff(true)
+	}
+	w.run(time.Hour)
+	for _, m := range w.machines[:4] {
+		m.cutOff(false)
+		w.run(20 * time.Second)
+	}
+	testkit.Equal(t, "events", w.events, nil)
+}
+
+func TestTheBMCOfAnotherMachineConfirmsNothing(t *testing.T) {
+	w := newWorld(3)
+	w.settings.BMCs["n0"] = w.settings.BMCs["n2"]
+	w.machines[2].Exempt, w.machines[0].FenceRequest = true, "1"
+	testkit.Contains(t, w.run(time.Hour)["n0"].Message, "check the BMC's address")
+	testkit.Equal(t, "evacuations", len(w.migrations), 0)
+}
+
+func TestNoBrakeStopsAFencingThatHasCutThePower(t *testing.T) {
+	w := newWorld(3)
+	w.machines[0].cutOff(true)
+	for !w.machines[0].Record.PowerCut {
+		w.run(tick)
+	}
+	w.settings.Manager.Enabled = new(false)
+	w.run(time.Minute)
+	testkit.Equal(t, "the guest's places", w.placesOf("gn0"), []string{"n1"})
+}
+
+func TestEachHostWithThePoolIsTried(t *testing.T) {
+	w := newWorld(5)
+	w.machines[1].SharedDisks, w.machines[0].FenceRequest = "", "1"
+	for _, m := range w.machines[2:] {
+		m.full = true
+	}
+	testkit.Contains(t, w.run(10 * time.Minute)["n0"].Message, "its evacuation has failed")
+	testkit.Equal(t, "the requested destinations", slices.Sorted(slices.Values(w.destinations)), []string{"n2", "n3", "n4"})
+}
+
+func TestAnEvacuationThatDoesNotEndIsNamed(t *testing.T) {
+	w := newWorld(2)
+	w.machines[0].FenceRequest = "1"
+	for len(w.migrations) == 0 {
+		w.run(tick)
+	}
+	w.machines[1].noNova = true
+	testkit.Contains(t, w.run(time.Hour)["n0"].Message, `Nova has not finished the evacuation of guest gn0 ("gn0")`)
 }

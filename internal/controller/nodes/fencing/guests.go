@@ -1,12 +1,14 @@
 package fencing
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"maps"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/windlass-operator/windlass/internal/client/openstack"
@@ -18,6 +20,10 @@ const (
 	requestsPerPass = 10
 	// requestLifetime is the time after which a request that has left no record in Nova can no longer arrive.
 	requestLifetime = 3 * time.Minute
+	// overdueAfter is the time after which the status names an evacuation that has not ended.
+	overdueAfter = 10 * time.Minute
+	// mostDestinations is the number of hosts that are tried for a guest, if Nova may not choose.
+	mostDestinations = 20
 )
 
 // involvesAnotherHost matches the tasks during which a guest may run on another host, or is about to go away.
@@ -29,10 +35,12 @@ type evacuationPlan struct {
 	requests []openstack.Guest
 	// pending says that a request may still take effect, or that more are to come.
 	pending bool
+	// overdue names a guest whose evacuation takes too long.
+	overdue string
 }
 
 func (p *Pass) evacuate(ctx context.Context, node *Node) error {
-	off, problem, err := p.confirmOff(ctx, node, false)
+	found, err := p.readPower(ctx, node)
 	if err != nil {
 		return err
 	}
@@ -49,11 +57,9 @@ func (p *Pass) evacuate(ctx context.Context, node *Node) error {
 		return p.setProblem(ctx, node, err.Error())
 	}
 
-	// The guests that remain start on the node itself if the node runs again.
-	runsAgain := !off && (problem == "" || !node.Unreachable)
-	plan := p.planGuests(node, host, off, runsAgain)
+	plan := p.planGuests(node, host, found)
 	next := node.Record
-	next.Guests, next.Problem = plan.guests, problem
+	next.Guests, next.Problem = plan.guests, cmp.Or(found.problem, plan.overdue)
 	if !plan.pending {
 		next.Stage, next.Problem = ledger.Evacuated, ""
 		p.Cluster.Event(ctx, "Evacuated", "node "+node.Name+": "+describeGuests(next))
@@ -64,7 +70,9 @@ func (p *Pass) evacuate(ctx context.Context, node *Node) error {
 	return p.sendRequests(ctx, node, plan.requests)
 }
 
-func (p *Pass) planGuests(node *Node, host openstack.Host, off, runsAgain bool) evacuationPlan {
+func (p *Pass) planGuests(node *Node, host openstack.Host, found power) evacuationPlan {
+	// The guests that remain start on the node itself if the node runs again.
+	runsAgain := !node.Unreachable || !found.off && found.problem == ""
 	newest := map[string]openstack.Migration{}
 	for _, migration := range host.Migrations {
 		if migration.ID > newest[migration.Guest].ID {
@@ -72,31 +80,39 @@ func (p *Pass) planGuests(node *Node, host openstack.Host, off, runsAgain bool) 
 		}
 	}
 	plan := evacuationPlan{guests: maps.Clone(node.Record.Guests)}
-	record := func(guest openstack.Guest, left string) {
-		if plan.guests == nil {
-			plan.guests = map[string]ledger.Evacuation{}
-		}
-		plan.guests[guest.ID] = ledger.Evacuation{Name: guest.Name, After: newest[guest.ID].ID, Left: left}
+	if plan.guests == nil && len(host.Guests) > 0 {
+		plan.guests = map[string]ledger.Evacuation{}
 	}
 	for _, guest := range host.Guests {
 		known, isKnown := plan.guests[guest.ID]
 		last := newest[guest.ID]
+		leave := func(why string) { plan.guests[guest.ID] = ledger.Evacuation{Name: guest.Name, Left: why} }
 		arrived := isKnown && last.ID > known.After
-		blocker := p.evacuationBlocker(node, guest, last)
-		switch {
+		failed := arrived && (last.Failed() || guest.State == "error" && guest.Task == "" && !last.Ended())
+		destination := p.nextDestination(node, guest, known.Destinations)
+		switch blocker := p.evacuationBlocker(node, guest, last); {
 		case known.Left != "":
-		case arrived && (last.Failed() || guest.State == "error" && guest.Task == "" && !last.Ended()):
-			record(guest, "its evacuation has failed; openstack server show gives the cause")
-		case arrived, isKnown && p.Timers.elapsed(guest.ID, p.Uptime) < requestLifetime:
+		case failed && (blocker != "" || destination == "" || runsAgain):
+			leave("its evacuation has failed; openstack server show gives the cause")
+		case arrived && !failed:
+			if plan.pending = true; p.Timers.elapsed(guest.ID, p.Uptime) > overdueAfter {
+				plan.overdue = fmt.Sprintf("Nova has not finished the evacuation of guest %s", guest)
+			}
+		case isKnown && !arrived && p.Timers.elapsed(guest.ID, p.Uptime) < requestLifetime:
 			plan.pending = true
 		case blocker != "":
-			record(guest, blocker)
+			leave(blocker)
 		case runsAgain:
-			record(guest, "the node was powered on before its turn")
-		case off && len(plan.requests) < requestsPerPass:
-			record(guest, "")
+			leave("the node was powered on again")
+		case p.needsDestination(node, guest) && destination == "":
+			leave("no other hypervisor that is up has its Ceph pool")
+		case found.off && len(plan.requests) < requestsPerPass:
+			entry := ledger.Evacuation{Name: guest.Name, After: last.ID}
+			if destination != "" {
+				entry.Destinations = append(slices.Clone(known.Destinations), destination)
+			}
 			delete(p.Timers.running, guest.ID)
-			plan.requests, plan.pending = append(plan.requests, guest), true
+			plan.guests[guest.ID], plan.requests, plan.pending = entry, append(plan.requests, guest), true
 		default:
 			plan.pending = true
 		}
@@ -115,8 +131,6 @@ func (p *Pass) evacuationBlocker(node *Node, guest openstack.Guest, last opensta
 		return "its state is " + guest.State
 	case !guest.OnlyVolumes && node.SharedDisks == "" && !p.RebuildLocalDisks:
 		return "its disk is on the node"
-	case p.needsDestination(node, guest) && len(p.destinations(node)) == 0:
-		return "no other hypervisor that is up has its Ceph pool"
 	}
 	return ""
 }
@@ -131,13 +145,22 @@ func (p *Pass) needsDestination(node *Node, guest openstack.Guest) bool {
 	return false
 }
 
-func (p *Pass) destinations(node *Node) (names []string) {
+// nextDestination returns "" if Nova is to choose, or if no host is left to try. The guest's ID spreads the guests over the hosts.
+func (p *Pass) nextDestination(node *Node, guest openstack.Guest, tried []string) string {
+	if !p.needsDestination(node, guest) || len(tried) >= mostDestinations {
+		return ""
+	}
+	var names []string
 	for _, other := range p.Nodes {
-		if other != node && other.SharedDisks == node.SharedDisks && other.Nova.Up && other.Nova.DisabledReason == "" && !other.Unreachable {
+		takesGuests := other.Nova.Up && other.Nova.DisabledReason == "" && !other.Unreachable
+		if takesGuests && other != node && other.SharedDisks == node.SharedDisks && !slices.Contains(tried, other.Name) {
 			names = append(names, other.Name)
 		}
 	}
-	return names
+	if len(names) == 0 {
+		return ""
+	}
+	return names[int(crc32.ChecksumIEEE([]byte(guest.ID))>>1)%len(names)]
 }
 
 // sendRequests stops at the first request whose result is unknown. The guests after it are then known not to have been requested.
@@ -146,26 +169,25 @@ func (p *Pass) sendRequests(ctx context.Context, node *Node, guests []openstack.
 	defer cancel()
 	next := node.Record
 	next.Guests = maps.Clone(next.Guests)
-	for _, guest := range guests {
-		entry, destination := next.Guests[guest.ID], ""
-		if next.Problem != "" {
-			delete(next.Guests, guest.ID)
-			continue
-		}
-		if p.needsDestination(node, guest) {
-			// Spread the guests, and try another host after a failure.
-			names := p.destinations(node)
-			destination = names[int(crc32.ChecksumIEEE(fmt.Append(nil, guest.ID, entry.After))>>1)%len(names)]
+	for i, guest := range guests {
+		var destination string
+		if chosen := next.Guests[guest.ID].Destinations; len(chosen) > 0 {
+			destination = chosen[len(chosen)-1]
 		}
 		err := p.Nova.Evacuate(limited, guest.ID, destination)
-		if _, refused := errors.AsType[*openstack.RefusedError](err); refused {
-			entry.Left = err.Error()
-			next.Guests[guest.ID] = entry
-		} else if err != nil {
-			next.Problem = err.Error()
-		} else {
-			p.Cluster.Event(ctx, "Evacuating", fmt.Sprintf("node %s: guest %s is evacuated", node.Name, guest))
+		if err == nil {
+			p.Cluster.Event(ctx, "Evacuating", fmt.Sprintf("node %s: Nova is asked to evacuate guest %s", node.Name, guest))
+			continue
 		}
+		if _, refused := errors.AsType[*openstack.RefusedError](err); refused {
+			next.Guests[guest.ID] = ledger.Evacuation{Name: guest.Name, Left: err.Error()}
+			continue
+		}
+		next.Problem = err.Error()
+		for _, unsent := range guests[i+1:] {
+			delete(next.Guests, unsent.ID)
+		}
+		break
 	}
 	return p.save(ctx, node, next)
 }

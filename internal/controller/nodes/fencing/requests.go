@@ -27,7 +27,7 @@ func (p *Pass) takeFence(ctx context.Context, node *Node, request string) error 
 	next := node.Record
 	declaredOff := strings.HasSuffix(request, annotation.PoweredOff)
 	switch _, hasBMC := p.BMCs[node.Name]; {
-	case declaredOff && (!node.Unreachable || node.Nova.Up):
+	case declaredOff && node.isHeard():
 		next.Refusal = "Kubernetes or Nova still reports the node as up; if it is off, ask again in a minute"
 	case !declaredOff && !hasBMC:
 		next.Refusal = "the node has no BMC in eviction.bmcs; power it off yourself, and then add --powered-off"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"time"
 
 	"github.com/windlass-operator/windlass/internal/client/bmc"
 	"github.com/windlass-operator/windlass/internal/client/openstack"
@@ -42,50 +43,90 @@ func (p *Pass) setProblem(ctx context.Context, node *Node, problem string) error
 	return p.save(ctx, node, next)
 }
 
-// confirmOff blocks nova-compute, and then finds out whether the node is off. If cut is set, it powers a running node off.
-func (p *Pass) confirmOff(ctx context.Context, node *Node, cut bool) (off bool, problem string, _ error) {
+// power is what is known of a node's power.
+type power struct {
+	off bool
+	// problem says why the BMC has not answered. Otherwise client is set, unless a person has declared the node off.
+	problem string
+	client  bmc.Client
+}
+
+// readPower blocks nova-compute first, so that a node that is off now can start no guest later.
+func (p *Pass) readPower(ctx context.Context, node *Node) (power, error) {
 	if err := p.Cluster.BlockCompute(ctx, node.Name, true); err != nil {
-		return false, "", err
+		return power{}, err
 	}
 	if node.Record.DeclaredOff {
-		return node.Unreachable, "", nil
+		return power{off: node.Unreachable}, nil
 	}
 	named, hasBMC := p.BMCs[node.Name]
 	if !hasBMC {
-		return false, "it no longer has a BMC in eviction.bmcs", nil
+		return power{problem: "it no longer has a BMC in eviction.bmcs"}, nil
 	}
 	client, err := p.Cluster.OpenBMC(ctx, named)
 	if err != nil {
-		return false, fmt.Sprintf("its BMC cannot be used: %v", err), nil
+		return power{problem: fmt.Sprintf("its BMC cannot be used: %v", err)}, nil
 	}
-	if off, err = readPower(ctx, client, cut); err != nil {
-		return false, fmt.Sprintf("its BMC %s %v", named.Address, err), nil
-	}
-	return off, "", nil
-}
-
-func readPower(ctx context.Context, client bmc.Client, cut bool) (off bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, nodeTimeout)
 	defer cancel()
-	if off, err = client.IsOff(ctx); err != nil || off || !cut {
-		return off, err
+	off, err := client.IsOff(ctx)
+	if err != nil {
+		return power{problem: fmt.Sprintf("its BMC %s %v", named.Address, err)}, nil
 	}
-	return false, client.PowerOff(ctx)
+	return power{off: off, client: client}, nil
+}
+
+// hasLostItsCause reports whether a fencing that has not confirmed its node off is to be cancelled.
+func (p *Pass) hasLostItsCause(node *Node) bool {
+	switch record := node.Record; {
+	case record.Manual && !record.DeclaredOff:
+		return false
+	case record.DeclaredOff, record.PowerCut:
+		return node.isHeard()
+	}
+	return !node.isLost() || p.whyNotAutomatic(node) != ""
 }
 
 func (p *Pass) powerOff(ctx context.Context, node *Node) error {
-	record := node.Record
-	if !record.Manual && (!node.isLost() || p.whyNotAutomatic(node) != "") || record.DeclaredOff && !node.Unreachable {
+	if p.hasLostItsCause(node) {
 		return p.cancel(ctx, node)
 	}
-	off, problem, err := p.confirmOff(ctx, node, true)
-	if err != nil || !off {
-		return errors.Join(err, p.setProblem(ctx, node, problem))
+	found, err := p.readPower(ctx, node)
+	next := node.Record
+	switch {
+	case err != nil:
+		return err
+	case found.problem != "":
+		return p.setProblem(ctx, node, found.problem)
+	case !found.off:
+		return p.cutPower(ctx, node, found.client)
+	case !node.Unreachable || !node.Nova.Silent:
+		// The BMC may belong to another machine.
+		return p.setProblem(ctx, node, "its BMC reports it off, but Kubernetes and Nova do not both report it down; "+
+			"if that lasts over two minutes, check the BMC's address")
 	}
 	// The evacuation starts in the next pass, after a spare node has been enabled.
-	record.Stage, record.ConfirmedOff, record.Problem = ledger.Evacuating, p.Now.UTC().Truncate(0), ""
+	next.Stage, next.ConfirmedOff, next.Problem = ledger.Evacuating, p.Now.UTC().Truncate(0), ""
 	p.Cluster.Event(ctx, "PoweredOff", "node "+node.Name+": it is confirmed off")
-	return p.save(ctx, node, record)
+	return p.save(ctx, node, next)
+}
+
+func (p *Pass) cutPower(ctx context.Context, node *Node, client bmc.Client) error {
+	next := node.Record
+	// A BMC that answers again may show that the network is repaired, before the node is heard.
+	if !next.Manual && !next.PowerCut && next.Problem != "" && p.Timers.elapsed(node.Name+"/bmc", p.Uptime) < time.Minute {
+		return p.setProblem(ctx, node, "its BMC has just begun to answer, so the node gets a minute to be heard again")
+	}
+	next.PowerCut = true
+	if err := p.save(ctx, node, next); err != nil {
+		return err
+	}
+	limited, cancel := context.WithTimeout(ctx, nodeTimeout)
+	defer cancel()
+	if err := client.PowerOff(limited); err != nil {
+		return p.setProblem(ctx, node, fmt.Sprintf("its BMC %s %v", p.BMCs[node.Name].Address, err))
+	}
+	return p.setProblem(ctx, node, "")
 }
 
 // cancel ends a fencing whose cause has gone before the node was confirmed off.

@@ -21,7 +21,7 @@ const tick = 5 * time.Second
 // machine is a hypervisor, with what Kubernetes and Nova know of it.
 type machine struct {
 	Node
-	powered, computeRuns, blocked bool
+	powered, computeRuns, blocked, full bool
 	// The node is cut off from these.
 	noKubernetes, noNova, noOVN, noBMC bool
 	// cutAt is when a requested power-off takes effect.
@@ -177,7 +177,7 @@ func (w *world) runNova() {
 		switch record.Status {
 		case "accepted":
 			at := slices.IndexFunc(w.machines, func(m *machine) bool {
-				return m.Nova.Up && m.Nova.DisabledReason == "" && m.Name != record.source && (record.destination == "" || record.destination == m.Name)
+				return m.Nova.Up && !m.full && m.Nova.DisabledReason == "" && m.Name != record.source && (record.destination == "" || record.destination == m.Name)
 			})
 			if at < 0 {
 				record.Status, g.State, g.Task = "error", "error", ""
