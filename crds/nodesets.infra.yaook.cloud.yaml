@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    windlass.dev/hash: 0fc7bf871a
+    windlass.dev/hash: 483d285076
   labels:
     app.kubernetes.io/managed-by: windlass
   name: nodesets.infra.yaook.cloud
@@ -134,6 +134,7 @@ spec:
                       max_per_hour:
                         default: 5
                         description: Nodes that are fenced in an hour.
+                        maximum: 100000
                         minimum: 0
                         type: integer
                       maxLostNodes:
@@ -141,6 +142,7 @@ spec:
                         description: With more unreachable hypervisors than this,
                           or more than half of all, none is fenced. A single lost
                           node never trips this limit.
+                        maximum: 100000
                         minimum: 1
                         type: integer
                     type: object

@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    windlass.dev/hash: f1f97c1c83
+    windlass.dev/hash: 718a56c183
   labels:
     app.kubernetes.io/managed-by: windlass
   name: novacomputenodes.compute.yaook.cloud
@@ -303,6 +303,7 @@ spec:
                 default: 0
                 description: Counts the rotations of Nova's passwords. The node gets
                   new logins when the number rises.
+                maximum: 999999
                 minimum: 0
                 type: integer
               priorityClassName:

@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    windlass.dev/hash: c5dea377bb
+    windlass.dev/hash: 3e390b6557
   labels:
     app.kubernetes.io/managed-by: windlass
   name: novadeployments.yaook.cloud
@@ -4938,6 +4938,7 @@ spec:
                       max_per_hour:
                         default: 5
                         description: Nodes that are fenced in an hour.
+                        maximum: 100000
                         minimum: 0
                         type: integer
                       maxLostNodes:
@@ -4945,6 +4946,7 @@ spec:
                         description: With more unreachable hypervisors than this,
                           or more than half of all, none is fenced. A single lost
                           node never trips this limit.
+                        maximum: 100000
                         minimum: 1
                         type: integer
                     type: object

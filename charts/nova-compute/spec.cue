@@ -21,7 +21,7 @@ kind: common.#Kind & {group: "compute.yaook.cloud", name: "NovaComputeNode", per
 	// The Keystone in which the node gets its user.
 	keystoneRef!: common.#KeystoneReference
 	// Counts the rotations of Nova's passwords. The node gets new logins when the number rises.
-	passwordGeneration: *0 | int & >=0
+	passwordGeneration: *0 | int & >=0 & <=999999
 	// Nova's queues, for which the node gets a login.
 	queue!: {
 		// The AMQPServer.

@@ -13,9 +13,9 @@ package common
 		// Seconds for which Kubernetes, Nova and OVN must all have lost a node.
 		lostSeconds: *120 | int & >=10 & <=86400 @new()
 		// With more unreachable hypervisors than this, or more than half of all, none is fenced. A single lost node never trips this limit.
-		maxLostNodes: *2 | int & >=1 @new()
+		maxLostNodes: *2 | int & >=1 & <=100000 @new()
 		// Nodes that are fenced in an hour.
-		max_per_hour: *5 | int & >=0
+		max_per_hour: *5 | int & >=0 & <=100000
 		// Seconds between two checks while a node is unreachable.
 		interval: *15 | int & >=1 & <=3600
 		// Delete a fenced node.

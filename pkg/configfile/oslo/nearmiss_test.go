@@ -48,7 +48,7 @@ func TestNoRealNameIsANearMiss(t *testing.T) {
 		}
 	}
 	for file, known := range schemas {
-		if _, findings := policy.Render(known, nil, nearRules(known, rules)); findings.Failed() {
+		if _, findings := policy.Render(known, nil, nearRules(known, rules), policy.Role{}); findings.Failed() {
 			t.Errorf("with %s: %s", file, findings.Errors())
 		}
 		r := newResolver(File{Known: known})
