@@ -78,6 +78,8 @@ type Snapshot struct {
 	IngressClasses map[object.Key]string
 	// Clients has the resources that each NetworkPolicy admits. A zero Parent stands for clients that windlass does not know.
 	Clients map[object.Key][]object.Parent
+	// OnNodes names the Secrets whose annotation.RotateCA waits, because a pod in a node's own network mounts them.
+	OnNodes []string
 	// Irreplaceable names the credentials and claims to add to the ledger once they are stored.
 	Irreplaceable []string
 	// KeysMadeBefore names such a credential that an earlier install created, and KeysMissing one that is being created.

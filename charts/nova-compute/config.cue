@@ -54,6 +54,8 @@ files: "nova.conf": {
 			if input.emulated {virt_type: "qemu", cpu_mode: "none"}
 			if input.ceph != _|_ {rbd_user: input.ceph.user, rbd_secret_uuid: input.ceph.uuid, images_rbd_ceph_conf: "/etc/ceph/ceph.conf"}
 		}
+		// With disks in Ceph, a returning node would otherwise keep the folder of an evacuated guest, which then could not migrate back.
+		workarounds: ensure_libvirt_rbd_instance_dir_cleanup: true
 		vnc: {novncproxy_base_url: "\(input.consoleURL)/vnc_lite.html", server_listen: input.address, server_proxyclient_address: input.address}
 		for section in ["nova_sys_admin", "privsep_osbrick", "vif_plug_ovs_privileged"] {(section): oslo.Privsep}
 		os_vif_ovs: ovsdb_connection: "unix:/run/openvswitch/db.sock"

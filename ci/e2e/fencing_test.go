@@ -79,7 +79,9 @@ func TestFencing(t *testing.T) {
 		testkit.Equal(t, "the volume's bytes", g.shell(readVolume), written)
 		c.run("windlass", "nodes", "unfence", victim, "--namespace", c.Name)
 		c.openstack("server", "migrate", "--live-migration", "--wait", g.name)
-		testkit.Equal(t, "the guest's node", g.node(), victim)
+		if g.node() != victim {
+			t.Fatal("the guest has not migrated back")
+		}
 	})
 
 	c.step("with the BMC unreachable, nothing is evacuated", func() {

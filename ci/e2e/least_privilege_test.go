@@ -58,14 +58,11 @@ func (c *cloud) checkNodeLogins(volume, guest string) {
 	testkit.Equal(c.t, "what node1's logins may do", results, want)
 }
 
-// onChassis runs a command in ovn-controller's pod of node1.
-func (c *cloud) onChassis(command ...string) (string, error) {
-	return c.try("", "kubectl", append([]string{"exec", "--namespace", c.Name, c.podOn("node1", "ovn_controller"), "--"}, command...)...)
-}
-
 func (c *cloud) checkNodeCertificate() {
 	sbctl := func(args ...string) (string, error) {
-		return c.onChassis(append([]string{"ovn-sbctl", "--db=unix:/tmp/southbound.sock", "--no-leader-only", "--timeout=30"}, args...)...)
+		return c.try("", "kubectl", append([]string{
+			"exec", "--namespace", c.Name, c.podOn("node1", "ovn_controller"), "--", "ovn-sbctl", "--db=unix:/tmp/southbound.sock", "--no-leader-only", "--timeout=30",
+		}, args...)...)
 	}
 	first := func(table string, conditions ...string) string {
 		return strings.Fields(mustValue(sbctl(append([]string{"--bare", "--columns=_uuid", "find", table}, conditions...)...)))[0]
@@ -81,13 +78,15 @@ func (c *cloud) checkNodeCertificate() {
 		_, err := sbctl(change...)
 		testkit.Contains(c.t, err, "permission error")
 	}
-	listDatabases := func(service, port string) (string, error) {
+	// A NetworkPolicy always admits the pod's own node, so only the certificate decides.
+	member := "neutron-southbound-ovsdb-0"
+	listDatabases := func(address string) (string, error) {
 		const folder = "/etc/windlass/southbound/"
-		return c.onChassis("ovsdb-client", "--timeout=20", "-p", folder+"tls.key", "-c", folder+"tls.crt", "-C", "none", "list-dbs",
-			"ssl:"+c.Field("service/"+service, "spec", "clusterIP")+":"+port)
+		return c.try("", "kubectl", "exec", "--namespace", c.Name, c.podOn(c.Field("pod/"+member, "spec", "nodeName"), "ovn_controller"), "--",
+			"ovsdb-client", "--timeout=20", "-p", folder+"tls.key", "-c", folder+"tls.crt", "-C", "none", "list-dbs", "ssl:"+address+":6642")
 	}
-	testkit.Contains(c.t, mustValue(listDatabases("neutron-relay", "6642")), "OVN_Southbound")
-	_, err = listDatabases("neutron-southbound-ovsdb-frontend", "6642")
+	testkit.Contains(c.t, mustValue(listDatabases(c.Field("service/neutron-relay", "spec", "clusterIP"))), "OVN_Southbound")
+	_, err = listDatabases(c.podIP(member))
 	testkit.Contains(c.t, err, "unknown ca")
 	for _, component := range []string{"ovn_controller", "metadata_agent"} {
 		checkLacks(c.t, c.kubectl("logs", c.podOn("node2", component)), "permission error")

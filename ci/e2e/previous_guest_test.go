@@ -52,6 +52,7 @@ func bootPreviousGuest(t *testing.T, previous string) (check func()) {
 				return !strings.Contains(c.kubectl("exec", "neutron-southbound-ovsdb-0", "--", "cat", "/etc/windlass/tls/ca.crt")+"\n", southboundCA)
 			})
 		})
+		testkit.Equal(t, "policies that open the members to the nodes", len(c.List("networkpolicy/windlass-neutron-southbound-ovsdb-nodes")), 0)
 		c.step("the guest migrates, and a new one boots", func() {
 			node := g.node()
 			c.openstack("server", "migrate", "--live-migration", "--wait", g.name)

@@ -117,13 +117,18 @@ func rotating(secret *corev1.Secret) bool {
 // advanceRotation takes the next step of a rotation, if a step is due.
 func (ca *authority) advanceRotation(ctx context.Context, env *hooks.Env, secret *corev1.Secret, ofChart chartRequest, snapshot *hooks.Snapshot) error {
 	data := secret.Data
+	requested, err := ofChart.isDue(ctx, env, secret, snapshot)
+	if err != nil {
+		return err
+	}
 	if !rotating(secret) {
 		request := secret.Annotations[annotation.Rotate]
 		due := renewalTime(ca.signer.Leaf)
-		requested, err := ofChart.take(ctx, env, secret, snapshot)
-		if err != nil || !requested && env.Now.Before(due) && (request == "" || request == secret.Annotations[annotation.Rotated]) {
+		if requested {
+			object.Annotate(secret, annotation.RotatedFor, ofChart.value)
+		} else if env.Now.Before(due) && (request == "" || request == secret.Annotations[annotation.Rotated]) {
 			snapshot.Alarm.Set(due)
-			return err
+			return nil
 		}
 		next, err := newAuthority(env.Now)
 		data[nextCertKey], data[nextKeyKey] = next.cert, next.key

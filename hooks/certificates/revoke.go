@@ -54,9 +54,8 @@ func rotationRequestOf(objects object.Set, ca string) chartRequest {
 	return chartRequest{}
 }
 
-// take records the request on the CA's Secret and returns true, if a rotation must start now. A node that still mounts the leaf
-// would get the new leaf too.
-func (r chartRequest) take(ctx context.Context, env *hooks.Env, ca *corev1.Secret, snapshot *hooks.Snapshot) (bool, error) {
+// isDue reports whether the request is new and may be carried out. A node that still mounts the leaf would get the new leaf too.
+func (r chartRequest) isDue(ctx context.Context, env *hooks.Env, ca *corev1.Secret, snapshot *hooks.Snapshot) (bool, error) {
 	if r.value == "" || r.value == ca.Annotations[annotation.RotatedFor] {
 		return false, nil
 	}
@@ -67,10 +66,10 @@ func (r chartRequest) take(ctx context.Context, env *hooks.Env, ca *corev1.Secre
 	isLeaf := func(reference object.Reference) bool { return reference.Key == object.Secret(r.leaf) }
 	for _, pod := range pods.Items {
 		if pod.Spec.HostNetwork && pod.DeletionTimestamp == nil && slices.ContainsFunc(object.References(&pod.Spec), isLeaf) {
+			snapshot.OnNodes = append(snapshot.OnNodes, r.leaf)
 			snapshot.Alarm.Set(env.Now.Add(nodesRecheck))
 			return false, nil
 		}
 	}
-	object.Annotate(ca, annotation.RotatedFor, r.value)
 	return true, nil
 }

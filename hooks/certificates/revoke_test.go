@@ -43,6 +43,8 @@ func TestAChartsRotationWaitsUntilNoNodeMountsTheCertificate(t *testing.T) {
 	}
 	first := issuer(plain)
 	testkit.Equal(t, "the issuer while a node mounts it", issuer(asking), first)
+	_, snapshot := r.Gather(t, Gather, asking)
+	testkit.Equal(t, "Secrets on nodes", snapshot.OnNodes, []string{"client"})
 	delete(r.Objects, object.Key{Kind: "Pod", Name: "on-node"})
 	second := issuer(asking)
 	testkit.Equal(t, "it has rotated once", []bool{second != first, issuer(asking) == second}, []bool{true, true})

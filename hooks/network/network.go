@@ -46,8 +46,13 @@ func Gather(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *h
 	return nil
 }
 
-// PostRender writes the clients into the policies.
+// PostRender writes the clients into the policies, and drops those that no node needs.
 func PostRender(out *hooks.Output, snapshot *hooks.Snapshot) error {
+	for _, policy := range out.Objects.Annotated("NetworkPolicy", annotation.WhileOnNodes) {
+		if !slices.Contains(snapshot.OnNodes, object.Annotation(policy, annotation.WhileOnNodes)) {
+			delete(out.Objects, object.KeyOf(policy))
+		}
+	}
 	for _, policy := range declared(out.Objects) {
 		if err := admit(policy, snapshot.Clients[object.KeyOf(policy)]); err != nil {
 			return err

@@ -32,7 +32,7 @@ var (
 // serverPorts has the ports that the pods of servers listen on, by component. Metrics are left out.
 var serverPorts = map[string][]int32{
 	"database": {3306, 4444, 4567, 4568, 9200, 9201}, "db_proxy": {3306, 8404}, "memcached": {11211},
-	"amqpserver": {4369, 5671, 9200, 9201, 15671, 25672}, "ovsdb": {6641, 6642, 6643, 6644, 9200, 9201}, "ovn_relay": {6641, 6642},
+	"amqpserver": {4369, 5671, 9200, 9201, 15671, 25672}, "ovsdb": {6641, 6642, 6643, 6644, 9200, 9201}, "ovn_relay": {6642},
 }
 
 // network is a rendered cloud.
@@ -234,7 +234,7 @@ func TestWhoReachesAServerThatTheUserWrote(t *testing.T) {
 		{"MemcachedService", "networkPolicy: {from: []}", "", "memcached", 11211, false, false},
 		{"OVSDBService", "dbSchema: northbound", "", "ovsdb", 6641, true, false},
 		{"OVSDBService", "dbSchema: southbound, ovnRelay: {}, networkPolicy: {from: []}", "", "ovsdb", 6642, false, false},
-		{"OVSDBService", "dbSchema: southbound, ovnRelay: {}", "", "ovn_relay", 6642, true, true},
+		{"OVSDBService", "dbSchema: southbound, ovnRelay: {}", "", "ovn_relay", 6642, true, false},
 	} {
 		n := renderNetwork(t, fmt.Sprintf(server, tc.kind, tc.spec)+tc.more, "-")
 		to := n.servers(map[string]string{object.ComponentLabel: tc.component})[0]

@@ -9,7 +9,7 @@ policies after the workloads, and Helm refuses a release whose object exists alr
 {{- if dig "enabled" true $settings -}}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
-{{ include "library.metadata" (dict "root" .root "name" (print "windlass-" .name) "component" "network_policy") }}
+{{ include "library.metadata" (dict "root" .root "name" (print "windlass-" .name) "component" "network_policy" "annotations" .annotations) }}
     {{- with .clients }}
     windlass.dev/clients: {{ ternary "known" "namespace" (hasKey $settings "from") }}
     {{- with .logins }}

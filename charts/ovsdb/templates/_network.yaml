@@ -25,9 +25,9 @@ networkPolicies:
       {{- include "ovsdb.clients" $port | nindent 6 }}
   {{- end }}
   {{- if eq .Values.dbSchema "southbound" }}
-  # The nodes connect from the host's network. The name changes with the pods, so that the old pods stay open until the
-  # Service has moved.
+  # A node connects from the host's network, until it has restarted with a certificate of its own for Neutron's relays.
   {{ $name }}{{ if $relayed }}-relay{{ end }}-nodes:
+    annotations: {windlass.dev/while-on-nodes: {{ $name }}-client}
     selects: {{ if $relayed }}ovn_relay{{ else }}ovsdb{{ end }}
     openPorts: [{{ $port }}]
   {{- end }}

@@ -374,6 +374,7 @@ package description
 
 // All ports are TCP. The kubelet's probes need no entry.
 #NetworkPolicy: {
+	annotations?: #Annotations
 	// The component of the pods.
 	selects!: string
 	// These pods reach each other on every port.

@@ -36,7 +36,7 @@ func (r *setReconcile) summarize(context.Context) (outcome.Outcome, error) {
 		if fence.State == fencing.Fenced {
 			r.Report.Warnings = append(r.Report.Warnings, plan.message("%s", fence.Message))
 		} else if plan.Skipped {
-			r.Report.Warnings = append(r.Report.Warnings, plan.message("it is not waited for, as it is fenced, or its Node is gone or has the annotation %s", annotation.Skip))
+			r.Report.Warnings = append(r.Report.Warnings, plan.message("it is not waited for, as it is fenced, its Node is gone, or it has the annotation %s", annotation.Skip))
 		}
 		if plan.Skipped {
 			continue

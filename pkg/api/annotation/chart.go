@@ -104,6 +104,8 @@ const (
 	Clients = "windlass.dev/clients"
 	// LoginKind is KIND.FIELD: the kind of the server's logins, and the field of their spec that names the server.
 	LoginKind = "windlass.dev/login-kind"
+	// WhileOnNodes names the Secret of a Certificate with RotateCA. The policy exists only while that rotation waits for the nodes.
+	WhileOnNodes = "windlass.dev/while-on-nodes"
 	// HostNetworkClients lists the plurals of the kinds whose login is also used from the host's network.
 	HostNetworkClients = "windlass.dev/host-network-clients"
 )
