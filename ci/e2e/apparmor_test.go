@@ -65,6 +65,10 @@ func TestApparmor(t *testing.T) {
 		})
 		g.checkConsole()
 	})
+	c.step("libvirt ends the guest", func() {
+		g.delete()
+		testkit.Equal(t, "QEMU processes and their profiles", c.onHost(node, "pgrep qemu-system; grep ^libvirt- /sys/kernel/security/apparmor/profiles; true"), "")
+	})
 	t.Log(c.onHost(node, "dmesg | grep DENIED"))
 	testkit.Equal(t, "warnings", c.Status("novacomputenode/"+node).Warnings, nil)
 }

@@ -55,7 +55,8 @@ func upgradeOVN(t *testing.T, site *testenv.Site) {
 	started := startedSince(site)
 	site.Patch(neutron, `spec: {images: {"ovn:25.03": newer}}`)
 	site.WaitReady(neutron)
-	order := slices.DeleteFunc(started(), func(name string) bool { return strings.Contains(name, "backup") })
+	// A relay takes its schema from the database, so it may restart at any point.
+	order := slices.DeleteFunc(started(), func(name string) bool { return strings.Contains(name, "backup") || strings.Contains(name, "relay") })
 	for i, name := range order {
 		for _, part := range []string{"ovn-controller", "ovsdb", "neutron-northd"} {
 			if strings.Contains(name, part) {

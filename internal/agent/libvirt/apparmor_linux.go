@@ -27,8 +27,10 @@ const (
 	runningGuests = "/run/libvirt/qemu"
 )
 
-// guestRules adds to Debian's rules for QEMU. libvirtd runs unconfined, and QEMU's certificates are on the node.
-const guestRules = `unix (send, receive) type=stream addr=none peer=(label=unconfined),
+// guestRules adds to Debian's rules for QEMU, whose certificates are on the node here. libvirtd has whatever label the container
+// runtime gives it, so the first two rules name no peer. Another guest's profile does not let that guest send a signal.
+const guestRules = `signal (receive),
+unix (send, receive) type=stream addr=none,
 ` + qemuCertificates + `/*/ r,
 ` + qemuCertificates + `/*/*.pem r,
 deny /etc/pki/libvirt/** r,

@@ -42,9 +42,9 @@ type Fence struct {
 // Evacuation is the record of one guest. Unless Left is set, its evacuation has been requested, or is about to be.
 type Evacuation struct {
 	Name string `json:"name"`
-	// After is the ID of the guest's newest migration before the request. A later migration shows that Nova has the request.
+	// After is the ID of the guest's newest migration before the request. A later migration shows that the request has arrived.
 	After int `json:"after,omitempty"`
-	// Destinations has the hosts that windlass has chosen, the last for the present request. It is empty if Nova chooses.
+	// Destinations has the hosts that windlass has chosen, the last for the present request. It is empty if the scheduler chooses.
 	Destinations []string `json:"destinations,omitempty"`
 	// Left says why the guest stays on the node.
 	Left string `json:"left,omitempty"`

@@ -3,4 +3,4 @@
 package version
 
 // PodImage is the name and tag of the image that the charts run windlass-pod from.
-const PodImage = "windlass-pod:h356b7ab7925c"
+const PodImage = "windlass-pod:hb9fdc3a8f11a"
