@@ -14,6 +14,12 @@ import (
 	"github.com/windlass-operator/windlass/test/testkit"
 )
 
+const countInventories = `
+import openstack, sys
+placement = openstack.connect().placement
+print(sum(len(list(placement.resource_provider_inventories(p))) for p in placement.resource_providers(name=sys.argv[1])))
+`
+
 func TestApparmor(t *testing.T) {
 	const node = "vm1"
 	c := deployCloud(t, nil)
@@ -36,6 +42,7 @@ func TestApparmor(t *testing.T) {
 	c.step("a guest boots", func() {
 		c.run("../guest", "prepare")
 		c.Eventually("Nova has mapped the node", func() bool { return strings.Contains(c.openstack("hypervisor", "list", "-f", "value"), node) })
+		c.Eventually("the node has reported its resources", func() bool { return c.inClient("python3", "-c", countInventories, node) != "0" })
 		if _, err := c.try("", "../openstack", "server", "show", g.name); err != nil {
 			c.openstack("server", "create", g.name, "--image=guest", "--flavor=guest", "--network=guest", "--os-compute-api-version=2.74", "--host", node)
 		}

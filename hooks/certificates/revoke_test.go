@@ -25,7 +25,7 @@ func TestTheCertificateOfANodeThatHasLeftIsTrustedNoMore(t *testing.T) {
 	stolen := leafOf(t, n, "leaves")
 	testkit.Must(t, verify(stolen, bundleOf(t, n, "stays"), "leaves.example", stays.Now))
 
-	testkit.Must(t, Revoke(t.Context(), n, leaves.Env.Resource))
+	testkit.Must(t, Revoke(t.Context(), n, leaves.Resource))
 	delete(n.Objects, object.Secret("leaves"))
 	settle(t, stays, chart("stays", "stays.example", "nodes-ca"))
 	testkit.Contains(t, verify(stolen, bundleOf(t, n, "stays"), "leaves.example", stays.Now), "unknown authority")

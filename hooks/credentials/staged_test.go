@@ -23,7 +23,7 @@ func TestAStagedPasswordStaysAcceptedUntilEveryClientHasTheNext(t *testing.T) {
 		config := &corev1.Secret{Data: map[string][]byte{"conf": []byte("secret = " + password)}}
 		config.Name, config.Labels = "config", map[string]string{object.ParentPluralLabel: "agents", object.ComponentLabel: "config"}
 		delete(r.Objects, object.Secret("config"))
-		testkit.Must(t, r.Namespace.Save(t.Context(), config))
+		testkit.Must(t, r.Save(t.Context(), config))
 	}
 	giveClient("old")
 	password, second, _ := gather(1)

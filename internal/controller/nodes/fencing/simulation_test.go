@@ -31,12 +31,12 @@ func simulate(seed uint64, breakWorld func(*world)) *world {
 	}
 	breakWorld(w)
 	w.beforeCall = func() error {
-		switch {
-		case oneIn(25):
+		switch roll := random.IntN(25); {
+		case roll == 0:
 			panic(killed{})
-		case oneIn(25):
+		case roll == 1:
 			return errors.New("no answer")
-		case oneIn(8):
+		case roll < 5:
 			// The operator stalls, and the world goes on.
 			for range random.IntN(20) {
 				disturb(w, random)

@@ -330,7 +330,7 @@ func (w *world) Evacuate(_ context.Context, id, destination string) error {
 	return w.call(func() error {
 		if delay := w.delay(); delay > 0 {
 			w.requests = append(w.requests, request{id, destination, w.uptime + delay})
-			return errors.New("Nova does not answer") //nolint:staticcheck // Nova is a name.
+			return errors.New("no answer")
 		}
 		return w.accept(request{guest: id, destination: destination})
 	})
