@@ -74,6 +74,9 @@ func fenceANode(t *testing.T, site *testenv.Site) []string {
 	site.WaitGone("configmap/nova-fence-n1")
 	site.WaitReady(nova)
 	testkit.Contains(t, site.Status("nodeset/nova-compute").Warnings, "node n1: it is fenced: 1 of 2 guests were evacuated", `("scratch") is left, as its disk is on the node`)
+	site.Eventually("the metrics show the node and its guest", func() bool {
+		return gauges(t, site.Name, "n1", "fenced")["windlass_hypervisor_fencing"] == 1 && gauges(t, site.Name, "n1")["windlass_hypervisor_guests_left"] == 1
+	})
 	wantCommand(t, site, "nodes fence n1 --yes", "", 1, `guest 6 ("scratch") is left`)
 
 	site.Hypervisors.SetDown()

@@ -43,7 +43,8 @@ func TestTheMetricsOfTheAlertsAndTheDashboard(t *testing.T) {
 	queries := slices.AppendSeq(testkit.DashboardQueries(t, chart, site.Name), maps.Values(testkit.AlertQueries(t, chart)))
 	for _, selector := range testkit.Selectors(queries...) {
 		name, _, _ := strings.Cut(selector, "{")
-		if _, exists := values[name]; !exists && strings.HasPrefix(name, "windlass_") {
+		// TestHypervisors checks the metrics of fencing.
+		if _, exists := values[name]; !exists && strings.HasPrefix(name, "windlass_") && !strings.HasPrefix(name, "windlass_hypervisor_") {
 			t.Errorf("the operator has no metric %s", name)
 		}
 	}
