@@ -16,6 +16,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/controller"
 	"github.com/windlass-operator/windlass/internal/controller/nodes/disruption"
 	"github.com/windlass-operator/windlass/internal/controller/nodes/fencing"
+	"github.com/windlass-operator/windlass/pkg/api/annotation"
 	"github.com/windlass-operator/windlass/pkg/api/finding"
 	"github.com/windlass-operator/windlass/pkg/api/outcome"
 	"github.com/windlass-operator/windlass/pkg/kube/object"
@@ -195,7 +196,7 @@ func (r *setReconcile) planNodes(context.Context) error {
 func (r *setReconcile) nodeState(node nodespec.Node, budget disruption.Budget) disruption.NodeState {
 	s := disruption.NodeState{
 		Name: node.Name, Budget: budget, Skipped: node.Skipped, DrainRequested: budget.DrainRequested(node) && Drains(r.set.Kind, r.own.Resources[node.Name]),
-		Member: r.own.member(node.Name), MissingKind: r.set.Requires,
+		Member: r.own.member(node.Name), MissingKind: r.set.Requires, Outdated: object.Annotation(r.Resource, annotation.Outdated) != "",
 	}
 	for _, other := range r.others {
 		m := other.member(node.Name)

@@ -89,6 +89,7 @@ func (r *reconciliation) planWaves(ctx context.Context) (err error) {
 	if r.plan, err = waves.Next(in); err != nil {
 		return err
 	}
+	markOutdatedNodeSets(r.plan.Manifest, in.Desired)
 	r.Alarm.Set(r.plan.RetryAt)
 	r.Report.Tests, r.Report.PreflightPassed = r.plan.Report, r.plan.PreflightPassed
 	if err := r.saveLedger(ctx); err != nil {

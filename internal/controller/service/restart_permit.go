@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/windlass-operator/windlass/hooks/waves"
+	"github.com/windlass-operator/windlass/internal/chart/nodespec"
 	"github.com/windlass-operator/windlass/internal/release/rollout"
 	"github.com/windlass-operator/windlass/pkg/api/annotation"
 	"github.com/windlass-operator/windlass/pkg/kube/object"
@@ -42,5 +43,18 @@ func (r *reconciliation) awaitRestartPermit(in waves.Input) {
 	}
 	for _, key := range changed {
 		in.WaitReasons[key] = cmp.Or(blocker, "its pods wait for the node's turn to restart")
+	}
+}
+
+// markOutdatedNodeSets stops the restarts of each NodeSet in a manifest whose next spec waits for its wave. After an upgrade of the
+// operator, the nodes would otherwise restart once for the new per-node chart, and again for that spec.
+func markOutdatedNodeSets(manifest, desired object.Set) {
+	for _, set := range manifest.Filter(nodespec.IsSet) {
+		key := object.KeyOf(set)
+		if next := desired[key]; next != nil && object.Digest(next.Object["spec"]) != object.Digest(set.Object["spec"]) {
+			marked := set.DeepCopy()
+			object.Annotate(marked, annotation.Outdated, "true")
+			manifest[key] = waves.SetHash(marked)
+		}
 	}
 }

@@ -8,6 +8,8 @@ const (
 	Release = "windlass.dev/release"
 	// Stopped marks a workload that an upgrade has stopped.
 	Stopped = "windlass.dev/stopped"
+	// Outdated on a NodeSet says that its parent has another spec for it, which waits for an earlier wave.
+	Outdated = "windlass.dev/outdated"
 	// RestartedFor on a pod template names the upgrade that has restarted the pods in their RestartWave.
 	RestartedFor = "windlass.dev/restarted-for"
 	// MountedContent on a pod template is the digest of the volumes that RestartOn lists.

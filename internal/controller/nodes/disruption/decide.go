@@ -52,6 +52,8 @@ type NodeState struct {
 	Budget Budget
 	// Selected says that the node has a scheduling key of the set.
 	Selected, DrainRequested, Skipped bool
+	// Outdated says that the node is about to get another spec, so a restart now would be followed by a second.
+	Outdated bool
 	// MissingKind must be up on the node before this kind is installed. NeededBy must leave the node before this kind does.
 	MissingKind, NeededBy string
 	Member
@@ -168,6 +170,8 @@ func (g group) planResource(node *NodeState) Step {
 func (g group) planRestart(node *NodeState, step Step, migrating bool) Step {
 	var reason string
 	switch {
+	case node.Outdated:
+		reason = "its service has another change for it, in a later wave"
 	case node.any(Member.moving):
 		reason = "its guests are moving"
 	case migrating && !node.outOfService(false):

@@ -129,3 +129,11 @@ func TestNoDecisionExceedsTheBudget(t *testing.T) {
 		t.Error("no node was ever admitted")
 	}
 }
+
+func TestNoNodeRestartsForAnOutdatedSpec(t *testing.T) {
+	for _, outdated := range []bool{false, true} {
+		nodes := nodeStates(Budget{}, "w")
+		nodes[0].Outdated = outdated
+		testkit.Equal(t, "the node restarts", Decide(nodes)[nodes[0].Name].RestartPermit, !outdated)
+	}
+}
