@@ -75,3 +75,27 @@
   version: v1
   kind: OctaviaDeployment
   chart: charts/octavia
+- group: yaook.cloud
+  version: v1
+  kind: GnocchiDeployment
+  chart: charts/gnocchi
+- group: yaook.cloud
+  version: v1
+  kind: CeilometerDeployment
+  chart: charts/ceilometer
+- group: compute.yaook.cloud
+  version: v1
+  kind: CeilometerComputeNode
+  chart: charts/ceilometer-compute
+- group: yaook.cloud
+  version: v1
+  kind: AodhDeployment
+  chart: charts/aodh
+- group: yaook.cloud
+  version: v1
+  kind: IronicDeployment
+  chart: charts/ironic
+- group: windlass.dev
+  version: v1
+  kind: OpenStackExporter
+  chart: charts/openstack-exporter

@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    windlass.dev/hash: bfeb560173
+    windlass.dev/hash: cc8cc215de
   labels:
     app.kubernetes.io/managed-by: windlass
   name: clouds.windlass.dev
@@ -165,8 +165,8 @@ spec:
                   type: string
                 type: array
               ceph:
-                description: A Ceph cluster for the images, the volumes and the guests'
-                  disks.
+                description: A Ceph cluster for the images, the volumes, the guests'
+                  disks and Gnocchi's measures.
                 properties:
                   guests:
                     description: Where Nova keeps the guests' disks. The defaults
@@ -210,6 +210,25 @@ spec:
                     description: Keep the guests' own disks on their hypervisors,
                       and not in Ceph.
                     type: boolean
+                  metrics:
+                    description: Where Gnocchi keeps measures. The defaults are the
+                      pool metrics, the user gnocchi and the Secret ceph-gnocchi.
+                    properties:
+                      pool:
+                        description: Name of the pool.
+                        pattern: ^[A-Za-z0-9_][-A-Za-z0-9_.]{0,99}$
+                        type: string
+                      secretName:
+                        description: Secret with the user's bare key, under the user's
+                          name. ceph-USER when left out.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                      user:
+                        description: The Ceph user, without "client.".
+                        pattern: ^[A-Za-z0-9_][-A-Za-z0-9_.]{0,99}$
+                        type: string
+                    type: object
                   monitors:
                     description: Addresses or host names of the monitors.
                     items:
@@ -546,6 +565,12 @@ spec:
                 description: Domain of the public host names, which are keystone.DOMAIN,
                   nova.DOMAIN and so on.
                 type: string
+              exporter:
+                description: Fields of the OpenStackExporter exporter, which gives
+                  Prometheus the cloud's agents, guests, capacity and quotas. {} runs
+                  it with its defaults. There is none when left out.
+                nullable: true
+                x-kubernetes-preserve-unknown-fields: true
               externalNetwork:
                 description: The network of the floating IPs. The gateway nodes get
                   the bridge br-public to the physical network public, and Neutron
@@ -803,8 +828,17 @@ spec:
                   and has the fields of that service's own spec. {} takes the preset
                   as it is. Removing a service deletes its pods, and keeps its data.
                 properties:
+                  aodh:
+                    description: The AodhDeployment aodh.
+                    nullable: true
+                    x-kubernetes-preserve-unknown-fields: true
                   barbican:
                     description: The BarbicanDeployment barbican.
+                    nullable: true
+                    x-kubernetes-preserve-unknown-fields: true
+                  ceilometer:
+                    description: The CeilometerDeployment ceilometer. It needs gnocchi.
+                      Adding or removing it restarts the services that it meters.
                     nullable: true
                     x-kubernetes-preserve-unknown-fields: true
                   cinder:
@@ -819,12 +853,20 @@ spec:
                     description: The GlanceDeployment glance.
                     nullable: true
                     x-kubernetes-preserve-unknown-fields: true
+                  gnocchi:
+                    description: The GnocchiDeployment gnocchi.
+                    nullable: true
+                    x-kubernetes-preserve-unknown-fields: true
                   heat:
                     description: The HeatDeployment heat.
                     nullable: true
                     x-kubernetes-preserve-unknown-fields: true
                   horizon:
                     description: The HorizonDeployment horizon.
+                    nullable: true
+                    x-kubernetes-preserve-unknown-fields: true
+                  ironic:
+                    description: The IronicDeployment ironic.
                     nullable: true
                     x-kubernetes-preserve-unknown-fields: true
                   keystone:

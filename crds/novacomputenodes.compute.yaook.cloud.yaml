@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    windlass.dev/hash: 718a56c183
+    windlass.dev/hash: b9d3731620
   labels:
     app.kubernetes.io/managed-by: windlass
   name: novacomputenodes.compute.yaook.cloud
@@ -258,6 +258,28 @@ spec:
                 items:
                   type: string
                 type: array
+              notifications:
+                description: Ceilometer's queues, if the namespace has a Ceilometer.
+                properties:
+                  server:
+                    description: The AMQPServer.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                  topic:
+                    description: The topic that is read.
+                    maxLength: 100
+                    pattern: ^[A-Za-z0-9_][-A-Za-z0-9_.]*$
+                    type: string
+                  virtualHost:
+                    description: The virtual host on it.
+                    pattern: ^(/|/?[A-Za-z0-9_][-A-Za-z0-9_.]{0,99})$
+                    type: string
+                required:
+                - server
+                - virtualHost
+                - topic
+                type: object
               novaComputeConfig:
                 additionalProperties:
                   additionalProperties:

@@ -31,6 +31,7 @@ spec:
     neutron: {dnsServers: [192.0.2.53]}
     cinder: {}
     horizon: {}
+  exporter: {}
   content:
     flavors:
       - {name: small, vcpus: 1, ram: 2048, disk: 20}

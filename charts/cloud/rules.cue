@@ -19,6 +19,8 @@ let needs = [
 	if S.ceph.images != _|_ {at: ["ceph", "images"], service: "glance"},
 	if S.ceph.volumes != _|_ {at: ["ceph", "volumes"], service: "cinder"},
 	if S.ceph.guests != _|_ {at: ["ceph", "guests"], service: "nova"},
+	if S.ceph.metrics != _|_ {at: ["ceph", "metrics"], service: "gnocchi"},
+	if S.services.ceilometer != _|_ {at: ["services", "ceilometer"], service: "gnocchi"},
 	for field, name in {flavors: "nova", images: "glance", networks: "neutron"}
 	if S.content[field] != _|_ if len(S.content[field]) > 0 {at: ["content", field], service: name},
 	if S.content.projects != _|_ for i, project in S.content.projects
@@ -38,6 +40,12 @@ findings: [
 		path: ["spec", "services", name]
 		cause:  "is not a mapping"
 		remedy: "Write \(name): {} to take the preset as it is."
+	},
+	if S.exporter != _|_ if (S.exporter & {...}) == _|_ {
+		severity: "error"
+		path: ["spec", "exporter"]
+		cause:  "is not a mapping"
+		remedy: "Write exporter: {} to run it with its defaults."
 	},
 	if !list.Contains(names, "keystone") for name, block in blocks if block.keystoneRef == _|_ {
 		severity: "error"
@@ -69,10 +77,10 @@ findings: [
 		cause:  "lists no monitor"
 		remedy: "Give the address of at least one."
 	},
-	if S.ceph != _|_ if !hasVolumes && !list.Contains(names, "glance") && !list.Contains(names, "nova") {
+	if S.ceph != _|_ if !hasVolumes && !list.Contains(names, "glance") && !list.Contains(names, "nova") && !list.Contains(names, "gnocchi") {
 		severity: "warning"
 		path: ["spec", "ceph"]
-		cause:  "has no effect without the services glance, nova and cinder"
+		cause:  "has no effect without the services glance, nova, cinder and gnocchi"
 		remedy: "Remove it."
 	},
 	if S.ceph.guests != _|_ if S.ceph.localDisks != _|_ if S.ceph.localDisks {

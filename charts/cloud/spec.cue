@@ -46,7 +46,18 @@ kind: common.#Kind & {group: "windlass.dev", name: "Cloud", singleton: true, max
 		heat?: _
 		// The HorizonDeployment horizon.
 		horizon?: _
+		// The IronicDeployment ironic.
+		ironic?: _
+		// The GnocchiDeployment gnocchi.
+		gnocchi?: _
+		// The CeilometerDeployment ceilometer. It needs gnocchi. Adding or removing it restarts the services that it meters.
+		ceilometer?: _
+		// The AodhDeployment aodh.
+		aodh?: _
 	}
+	// Fields of the OpenStackExporter exporter, which gives Prometheus the cloud's agents, guests, capacity and quotas. {} runs it
+	// with its defaults. There is none when left out.
+	exporter?: _
 	// Fields of the MySQLService shared, laid over the preset. Every service without a database block of its own uses this server.
 	database?: [string]: _
 	// Fields of the AMQPServer shared, laid over the preset. Every service without a messageQueue block of its own uses this server.
@@ -78,7 +89,7 @@ kind: common.#Kind & {group: "windlass.dev", name: "Cloud", singleton: true, max
 		// TLS Secret to serve for all public host names, such as one for *.DOMAIN.
 		externalCertificateSecretRef?: common.#Reference
 	}
-	// A Ceph cluster for the images, the volumes and the guests' disks.
+	// A Ceph cluster for the images, the volumes, the guests' disks and Gnocchi's measures.
 	ceph?: {
 		// Addresses or host names of the monitors.
 		monitors!: [...#Monitor]
@@ -88,6 +99,8 @@ kind: common.#Kind & {group: "windlass.dev", name: "Cloud", singleton: true, max
 		volumes?: #CephPool
 		// Where Nova keeps the guests' disks. The defaults are the pool vms, the user nova and the Secret ceph-nova.
 		guests?: #CephPool
+		// Where Gnocchi keeps measures. The defaults are the pool metrics, the user gnocchi and the Secret ceph-gnocchi.
+		metrics?: #CephPool
 		// Keep the guests' own disks on their hypervisors, and not in Ceph.
 		localDisks?: bool
 	}

@@ -7,6 +7,7 @@ annotations:
   windlass.dev/group: yaook.cloud
   windlass.dev/plural: glancedeployments
   windlass.dev/upgrade-order: "30"
+  windlass.dev/notifies: ceilometer
 dependencies:
   - name: library
     version: 0.1.0

@@ -7,6 +7,7 @@ annotations:
   windlass.dev/group: yaook.cloud
   windlass.dev/plural: neutrondeployments
   windlass.dev/upgrade-order: "40"
+  windlass.dev/notifies: ceilometer
 dependencies:
   - name: library
     version: 0.1.0

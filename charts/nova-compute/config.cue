@@ -8,6 +8,7 @@ input: {
 	identity!:     oslo.#IdentityInput
 	login!:        oslo.#LoginInput
 	messageQueue!: oslo.#QueueInput
+	notifications?: oslo.#QueueInput
 	node!:         string
 	address!:      string
 	migrationAddress!: string
@@ -59,6 +60,11 @@ files: "nova.conf": {
 		vnc: {novncproxy_base_url: "\(input.consoleURL)/vnc_lite.html", server_listen: input.address, server_proxyclient_address: input.address}
 		for section in ["nova_sys_admin", "privsep_osbrick", "vif_plug_ovs_privileged"] {(section): oslo.Privsep}
 		os_vif_ovs: ovsdb_connection: "unix:/run/openvswitch/db.sock"
+	}
+	if input.notifications != _|_ {
+		defaults: (oslo.Notifications & {from: input.notifications, release: input.release}).defaults
+		// Each hour, the node reports the flavor of every guest.
+		defaults: DEFAULT: {instance_usage_audit: true, instance_usage_audit_period: "hour"}
 	}
 	program: "hypervisor"
 	otherPrograms: "control-plane": "Move it to novaConfig."

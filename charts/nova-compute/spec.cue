@@ -29,6 +29,8 @@ kind: common.#Kind & {group: "compute.yaook.cloud", name: "NovaComputeNode", per
 		// The virtual host on it.
 		virtualHost!: common.#VirtualHost
 	}
+	// Ceilometer's queues, if the namespace has a Ceilometer.
+	notifications?: common.#NotificationsDestination
 	// Host name and port of the noVNC proxy's public side.
 	console!: {
 		// The host name.

@@ -9,6 +9,7 @@ annotations:
   windlass.dev/upgrade-order: "50"
   # The hypervisors of earlier charts had the control plane's logins.
   windlass.dev/rotate-once: hypervisors-have-own-logins
+  windlass.dev/notifies: ceilometer
 dependencies:
   - name: library
     version: 0.1.0

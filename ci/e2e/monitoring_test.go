@@ -97,7 +97,9 @@ func (c *cloud) checkQueries() {
 	alerts = slices.DeleteFunc(alerts, func(selector string) bool {
 		return strings.HasPrefix(selector, "ov") || strings.HasPrefix(selector, "windlass_hypervisor_")
 	})
-	panels := testkit.DashboardQueries(c.t, operatorChart, c.Name)
+	// The scenario metering checks the exporter's.
+	alerts = slices.DeleteFunc(alerts, isOfExporter)
+	panels := slices.DeleteFunc(testkit.DashboardQueries(c.t, operatorChart, c.Name), isOfExporter)
 	c.t.Logf("%d queries of the dashboard, and %d selectors of the alerts", len(panels), len(alerts))
 	for _, query := range slices.Concat(panels, alerts) {
 		c.Eventually(query+" has a result", func() bool { return c.series(query) > 0 })

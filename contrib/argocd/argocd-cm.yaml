@@ -5,7 +5,7 @@ kind: ConfigMap
 metadata:
   name: argocd-cm
 data:
-  resource.customizations.health.yaook.cloud_BarbicanDeployment: &health |
+  resource.customizations.health.yaook.cloud_AodhDeployment: &health |
     -- Argo CD passes the resource as obj, and loads no string library.
     if obj.metadata.deletionTimestamp ~= nil then
       return { status = "Progressing", message = "The resource is being deleted" }
@@ -28,12 +28,17 @@ data:
       return { status = "Progressing", message = conditions.Ready.message }
     end
     return { status = "Progressing", message = "The operator has not reconciled this spec yet" }
+  resource.customizations.health.yaook.cloud_BarbicanDeployment: *health
+  resource.customizations.health.yaook.cloud_CeilometerDeployment: *health
+  resource.customizations.health.compute.yaook.cloud_CeilometerComputeNode: *health
   resource.customizations.health.yaook.cloud_CinderDeployment: *health
   resource.customizations.health.windlass.dev_Cloud: *health
   resource.customizations.health.yaook.cloud_DesignateDeployment: *health
   resource.customizations.health.yaook.cloud_GlanceDeployment: *health
+  resource.customizations.health.yaook.cloud_GnocchiDeployment: *health
   resource.customizations.health.yaook.cloud_HeatDeployment: *health
   resource.customizations.health.yaook.cloud_HorizonDeployment: *health
+  resource.customizations.health.yaook.cloud_IronicDeployment: *health
   resource.customizations.health.yaook.cloud_KeystoneDeployment: *health
   resource.customizations.health.yaook.cloud_ManilaDeployment: *health
   resource.customizations.health.infra.yaook.cloud_MemcachedService: *health
@@ -42,6 +47,7 @@ data:
   resource.customizations.health.yaook.cloud_NovaDeployment: *health
   resource.customizations.health.compute.yaook.cloud_NovaComputeNode: *health
   resource.customizations.health.yaook.cloud_OctaviaDeployment: *health
+  resource.customizations.health.windlass.dev_OpenStackExporter: *health
   resource.customizations.health.operator.windlass.dev_OpenStack: *health
   resource.customizations.health.network.yaook.cloud_NeutronOVNAgent: *health
   resource.customizations.health.infra.yaook.cloud_OVSDBService: *health

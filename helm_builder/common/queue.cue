@@ -40,6 +40,16 @@ import (
 	serverRef?: #Reference @new()
 }
 
+// Where a node sends notifications. The node gets a login of its own there.
+#NotificationsDestination: {
+	// The AMQPServer.
+	server!: #ObjectName
+	// The virtual host on it.
+	virtualHost!: #VirtualHost
+	// The topic that is read.
+	topic!: #AMQPName
+}
+
 // For the rules.cue of a service with a #MessageQueue.
 #MessageQueueRules: Q={
 	messageQueue!: _

@@ -1,6 +1,13 @@
 package common
 
 #Service: {
+	#ServiceWithoutAPI
+
+	// Policy rules that replace the service's own, by rule name. They are checked before any pod gets them.
+	policy?: [string]: string
+}
+
+#ServiceWithoutAPI: {
 	#Images
 	#Monitored
 
@@ -13,8 +20,6 @@ package common
 	issuerRef?: #IssuerReference
 	// Further CA certificates, in PEM, that the service trusts.
 	caCertificates?: [...#Certificate] @unconfirmed()
-	// Policy rules that replace the service's own, by rule name. They are checked before any pod gets them.
-	policy?: [string]: string
 	// Settings for the pods of all Jobs.
 	jobs?: #Pod @new()
 }

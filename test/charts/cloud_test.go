@@ -68,7 +68,7 @@ func TestThePresetsHaveNoFindingsAndTheirCounts(t *testing.T) {
 		"single": func(_ *object.Object, replicas int64) bool { return replicas == 1 },
 		"ha": func(o *object.Object, replicas int64) bool {
 			// Losing one of these for a while stops no API.
-			alone := slices.Contains([]string{"nova-host-discovery", "cinder-volume-ceph"}, o.GetName())
+			alone := slices.Contains([]string{"nova-host-discovery", "cinder-volume-ceph", "ceilometer-central", "openstack-exporter"}, o.GetName())
 			return replicas == 3 || replicas == 2 && o.GetKind() == "Deployment" || alone
 		},
 	} {

@@ -97,8 +97,9 @@ var samples = map[string]string{
 	"placementPolicy": `{admin_api: "role:TEXT"}`, "restore": "20260202-020202-abcdef", "prefix": "198.51.100.7/24",
 	"mtu": "9000", "uuid": "00000000-0000-4000-8000-000000000001",
 	"issuer": "https://other.example.org", "scopes": "openid groups", "mapping": "[{local: [{user: {name: a}}], remote: [{type: OIDC-sub}]}]",
-	"domains":  `[{name: other, ldap: {url: "ldap://other", suffix: "TEXT"}}]`,
-	"bmcs":     `{node1: {address: "ipmi://192.0.2.7", secretName: bmc}}`,
+	"domains":      `[{name: other, ldap: {url: "ldap://other", suffix: "TEXT"}}]`,
+	"bmcs":         `{node1: {address: "ipmi://192.0.2.7", secretName: bmc}}`,
+	"bucketPrefix": "other", "meters": "[other]",
 	"requests": "{cpu: 7}", "limits": "{cpu: 7}",
 }
 

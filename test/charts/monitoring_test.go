@@ -53,7 +53,7 @@ func TestEveryServerAndTerminatorHasItsMonitor(t *testing.T) {
 	components := map[string]string{
 		"ssl-terminator": "internal_ssl", "ssl-terminator-external": "external_ssl", "ssl-terminator-internal": "internal_ingress_ssl",
 		"mysqld-exporter": "mysql", "haproxy": "haproxy", "rabbitmq": "amqp", "memcached-exporter": "memcache",
-		"ovsdb": "ovsdb", "ovn-controller": "ovn_controller",
+		"ovsdb": "ovsdb", "ovn-controller": "ovn_controller", "openstack-exporter": "exporter",
 	}
 	eachChart(t, func(s subject) {
 		for _, path := range s.fieldsNamed("additionalLabels") {

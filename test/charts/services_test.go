@@ -130,8 +130,8 @@ func (s service) checkSchemaJobs() {
 }
 
 func (s service) checkCleanup() {
-	// Neutron keeps no deleted rows, and Octavia's housekeeping removes its own.
-	if !s.has("database") || s.name == "neutron" || s.name == "octavia" {
+	// Neutron and Ironic keep no deleted rows. Octavia's housekeeping and Gnocchi's metricd remove their own.
+	if !s.has("database") || slices.Contains([]string{"gnocchi", "ironic", "neutron", "octavia"}, s.name) {
 		return
 	}
 	if s.rendered[object.Key{Group: "batch", Kind: "CronJob", Name: s.name + "-db-cleanup"}] == nil {

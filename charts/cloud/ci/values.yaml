@@ -20,6 +20,11 @@ services:
   designate: {}
   heat: {}
   horizon: {}
+  ironic: {}
+  gnocchi: {}
+  ceilometer: {}
+  aodh: {}
+exporter: {}
 content:
   flavors: [{name: small, vcpus: 1, ram: 1024, disk: 10}]
 upgrade: {pauseBefore: [nova]}

@@ -16,3 +16,5 @@ octavia:
   housekeeping: {replicas: 2}
 imageVolume:
   storageSize: 100Gi
+measureVolume:
+  storageSize: 20Gi

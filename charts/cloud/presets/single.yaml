@@ -7,6 +7,9 @@ messageQueue:
 imageVolume:
   storageSize: 10Gi
   accessMode: ReadWriteOnce
+measureVolume:
+  storageSize: 2Gi
+  accessMode: ReadWriteOnce
 
 keystone:
   api: {replicas: 1, wsgiProcesses: 2}
@@ -67,4 +70,20 @@ heat:
   memcached: *cache
 horizon:
   replicas: 1
+  memcached: *cache
+ironic:
+  api: {replicas: 1, wsgiProcesses: 2}
+  conductor: {replicas: 1}
+  memcached: *cache
+gnocchi:
+  api: {replicas: 1, wsgiProcesses: 2}
+  metricd: {replicas: 1}
+  memcached: *cache
+ceilometer:
+  notification: {replicas: 1}
+aodh:
+  api: {replicas: 1, wsgiProcesses: 2}
+  evaluator: {replicas: 1}
+  listener: {replicas: 1}
+  notifier: {replicas: 1}
   memcached: *cache

@@ -75,7 +75,8 @@ a list of the root and the block's path below spec.services.
 {{- define "cloud.ceph" -}}
 {{- with .Values.ceph }}
 config: {mon_host: {{ join "," .monitors | quote }}}
-{{- $defaults := dict "images" (list "images" "glance") "volumes" (list "volumes" "cinder") "guests" (list "vms" "nova") }}
+{{- $defaults := dict "images" (list "images" "glance") "volumes" (list "volumes" "cinder") "guests" (list "vms" "nova")
+      "metrics" (list "metrics" "gnocchi") }}
 {{- range $use, $default := .localDisks | default false | ternary (omit $defaults "guests") $defaults }}
 {{- $pool := merge (dict) (index $.Values.ceph $use | default dict) (dict "pool" (first $default) "user" (last $default)) }}
 {{ $use }}: {{ merge $pool (dict "secretName" (print "ceph-" $pool.user)) | toJson }}

@@ -115,3 +115,31 @@ heat:
 
 horizon:
   ingress: {{ include "cloud.ingress" (list . "horizon") }}
+
+ironic:
+  api: {ingress: {{ include "cloud.ingress" (list . "ironic") }}}
+  database: {{ include "cloud.database" (list . "ironic.database") }}
+  messageQueue: {{ include "cloud.queue" (list . "ironic.messageQueue") }}
+
+gnocchi:
+  api: {ingress: {{ include "cloud.ingress" (list . "gnocchi") }}}
+  database: {{ include "cloud.database" (list . "gnocchi.database") }}
+  {{- $gnocchi := kindIs "map" .Values.services.gnocchi | ternary .Values.services.gnocchi dict }}
+  {{- $chosen := kindIs "map" $gnocchi.backends | ternary $gnocchi.backends dict | keys }}
+  {{- if and $ceph (or (not $chosen) (has "ceph" $chosen)) }}
+  {{- with $ceph.metrics }}
+  backends:
+    ceph: {keyringUsername: {{ quote .user }}, keyringReference: {{ quote .secretName }}, keyringPoolname: {{ quote .pool }}, cephConfig: {{ toJson $ceph.config }}}
+  {{- end }}
+  {{- else if or (not $chosen) (has "file" $chosen) }}
+  backends:
+    file: {{ merge (dict) $volume .Preset.measureVolume | toJson }}
+  {{- end }}
+
+ceilometer:
+  messageQueue: {{ include "cloud.queue" (list . "ceilometer.messageQueue") }}
+
+aodh:
+  api: {ingress: {{ include "cloud.ingress" (list . "aodh") }}}
+  database: {{ include "cloud.database" (list . "aodh.database") }}
+  messageQueue: {{ include "cloud.queue" (list . "aodh.messageQueue") }}

@@ -40,10 +40,15 @@ way as services without a Cloud.
   {{- $network := merge (pick . "vlan") (dict "name" $name "physicalNetwork" "public" "external" true "subnets" (list (set (deepCopy .subnet) "name" $name))) }}
   {{- $_ := set $content "networks" (append ($content.networks | default list) $network) }}
 {{- end }}
+{{- if not (hasKey .Values.services "keystone") }}
+  {{- range .Values.services }}{{ if kindIs "map" . }}{{ $keystone = pick . "keystoneRef" | default $keystone }}{{ end }}{{ end }}
+{{- end }}
 {{- if $content }}
-  {{- if not (hasKey .Values.services "keystone") }}
-    {{- range .Values.services }}{{ if kindIs "map" . }}{{ $keystone = pick . "keystoneRef" | default $keystone }}{{ end }}{{ end }}
-  {{- end }}
 {{ include "cloud.resource" (dict "root" . "apiVersion" "windlass.dev/v1" "kind" "CloudContent" "name" (include "library.name" .) "component" "content"
      "at" "spec.content" "layers" (list $keystone $content)) }}
+{{- end }}
+{{- if hasKey .Values "exporter" }}
+{{ include "cloud.resource" (dict "root" . "apiVersion" "windlass.dev/v1" "kind" "OpenStackExporter" "name" "exporter" "component" "exporter"
+     "at" "spec.exporter" "layers" (list $keystone $inherited (pick $values "issuerRef" "caCertificates")
+       (dict "region" (pick .Values.region "name")) .Values.exporter)) }}
 {{- end }}

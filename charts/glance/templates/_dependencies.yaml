@@ -1,5 +1,6 @@
 databases:
   glance: {settings: spec.database}
+notifications: {}
 memcached: {settings: spec.memcached}
 keystoneUsers:
   glance:
@@ -8,8 +9,6 @@ trustBundles:
   glance-ca-certificates: {}
 
 {{- if hasKey .Values.backends "file" }}
-{{- /* values.yaml cannot hold the defaults of an optional block. */}}
-{{- $file := .Values.backends.file }}
 objects:
   - apiVersion: v1
     kind: PersistentVolumeClaim
@@ -17,9 +16,5 @@ objects:
     component: images
     annotations: {windlass.dev/claim: spec.backends.file}
     spec:
-      accessModes: [{{ $file.accessMode | default "ReadWriteMany" }}]
-      {{- with $file.storageClassName }}
-      storageClassName: {{ quote . }}
-      {{- end }}
-      resources: {requests: {storage: {{ $file.storageSize | default "8Gi" | toJson }}}}
+      {{- include "library.sharedClaimSpec" .Values.backends.file | nindent 6 }}
 {{- end }}

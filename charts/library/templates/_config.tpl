@@ -124,6 +124,9 @@ identity:
 {{- if and $dependencies.messageQueue (eq .service .root.Chart.Name) }}
 messageQueue: {{ toJson $dependencies.messageQueue.login }}
 {{- end }}
+{{- if and $dependencies.notifications (eq .service .root.Chart.Name) }}
+notifications: {{ toJson $dependencies.notifications.login }}
+{{- end }}
 {{- end }}
 
 {{/* "true" if a service ignores the deprecated checks of its policy rules. Takes a list of the user's options and the service's default. */}}

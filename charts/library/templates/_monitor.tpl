@@ -44,6 +44,9 @@ spec:
       {{- include "library.labels" (dict "root" .root "component" (print .selects "_metrics")) | nindent 6 }}
   endpoints:
     - port: {{ .portName }}
+      {{- if .honorLabels }}
+      honorLabels: true
+      {{- end }}
       {{- if .ca }}
       scheme: https
       tlsConfig:

@@ -27,8 +27,8 @@ spec:
 {{- end }}
 
 {{/*
-The fields of a pod's spec that put the pod into the network of the node that its resource is named after, and keep the pod
-there whatever labels and taints the node gets. Takes the root.
+The fields of a pod's spec that put the pod on the node that its resource is named after, and keep the pod there whatever labels
+and taints the node gets. Takes the root.
 */}}
 {{- define "library.onNode" -}}
 affinity:
@@ -39,8 +39,17 @@ affinity:
             - {key: metadata.name, operator: In, values: [{{ include "library.name" . | quote }}]}
 tolerations:
   - operator: Exists
-hostNetwork: true
-dnsPolicy: ClusterFirstWithHostNet
+{{- end }}
+
+{{/*
+The name of a login that belongs to one node. A rotation of the parent's passwords, or of this node's alone, changes the name. Takes a
+list of the root and a prefix of up to 10 characters.
+*/}}
+{{- define "library.nodeLogin" -}}
+{{- $root := first . }}
+{{- $node := include "library.name" $root }}
+{{- if gt (len $node) 44 }}{{ $node = printf "%sx%s" (trunc 35 $node) (sha256sum $node | trunc 8) }}{{ end -}}
+{{ last . }}-{{ $node }}-{{ add (int $root.Values.passwordGeneration) (include "library.passwordGeneration" $root) }}
 {{- end }}
 
 {{/* A UUID that follows from the node's name alone. Takes the root. */}}

@@ -29,7 +29,7 @@ added the root, the name and the settings.
 {{- $root := first . }}
 {{- $sections := last . }}
 {{- range $section, $entries := $sections }}
-  {{- if has $section (list "messageQueue" "memcached") }}
+  {{- if has $section (list "messageQueue" "memcached" "notifications") }}
     {{- include "library.addEntry" (list $root $section $section $entries) }}
   {{- else if eq $section "objects" }}
     {{- range $entries }}{{ include "library.addEntry" (list $root $section (print .kind "/" .name) .) }}{{ end }}
@@ -47,6 +47,9 @@ added the root, the name and the settings.
 {{- end }}
 {{- with $sections.messageQueue }}
   {{- $_ := set $root.Dependencies "messageQueue" (include "library.queueConnection" . | fromYaml) }}
+{{- end }}
+{{- if hasKey $sections "notifications" }}
+  {{- $_ := set $root.Dependencies "notifications" (include "library.notificationsConnection" $sections.notifications | fromYaml) }}
 {{- end }}
 {{- with $sections.memcached }}
   {{- $_ := set $root.Dependencies "memcached" (include "library.memcachedConnection" . | fromYaml) }}
@@ -87,6 +90,7 @@ path. Takes a list of the root, the section, the entry's key and the entry.
       "monitors"        "library.monitor"
       "networkPolicies" "library.networkPolicy"
       "nodeSets"        "library.nodeSet"
+      "notifications"   "library.notifications"
       "objects"         "library.object"
       "secrets"         "library.secret"
       "trustBundles"    "library.trustBundle"

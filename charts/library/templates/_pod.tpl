@@ -1,7 +1,7 @@
 {{/*
 A pod template up to its containers, which the caller appends at an indent of 2. Takes root, component, container (the main
 container's name), user and settings (a #Pod block of the spec). Optionally takes groups, spread (to spread the replicas over
-the nodes) and privileged. The accounts hook creates the ServiceAccount of privileged pods.
+the nodes), sameNode and privileged. The accounts hook creates the ServiceAccount of privileged pods.
 */}}
 {{- define "library.pod" -}}
 metadata:
@@ -14,6 +14,9 @@ metadata:
     app.kubernetes.io/managed-by: windlass
     {{- if .ovn }}
     windlass.dev/ovn-client: "true"
+    {{- end }}
+    {{- if .sameNode }}
+    windlass.dev/same-node: "true"
     {{- end }}
   annotations:
     kubectl.kubernetes.io/default-container: {{ .container }}
@@ -44,6 +47,14 @@ spec:
   {{- with .settings.tolerations }}
   tolerations:
     {{- toYaml . | nindent 4 }}
+  {{- end }}
+  {{- if .sameNode }}
+  {{- $pods := include "library.ownPods" (list .root "") | fromJson }}
+  {{- $_ := set $pods.matchLabels "windlass.dev/same-node" "true" }}
+  affinity:
+    podAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution:
+        - {topologyKey: kubernetes.io/hostname, labelSelector: {{ toJson $pods }}}
   {{- end }}
   {{- if .spread }}
   topologySpreadConstraints:

@@ -26,7 +26,7 @@ The order of the variables, mounts and volumes is part of a pod's spec, so anoth
 
 {{/* The entry's command, after the tunnels and checks that it runs under. */}}
 {{- define "library.command" -}}
-{{- if .template.service }}{{ include "library.items" .root.Dependencies.memcached.tunnel }}{{ end }}
+{{- if and .template.service (not .template.withoutAPI) }}{{ include "library.items" .root.Dependencies.memcached.tunnel }}{{ end }}
 {{- include "library.items" .template.commandPrefix }}
 {{- if .ceph }}
 {{- with (get .root.Description.cephConfigs .ceph).client }}
@@ -58,10 +58,14 @@ The order of the variables, mounts and volumes is part of a pod's spec, so anoth
 {{- with .template.service }}
 {{- $file := $.template.configFile | default (print . ".conf") }}
 - {name: config, mountPath: /etc/{{ . }}/{{ $file }}, subPath: {{ $file }}}
+{{- if not $.template.withoutAPI }}
 - {name: config, mountPath: /etc/{{ . }}/policy.yaml, subPath: policy.yaml}
+{{- end }}
 - {name: state, mountPath: /var/lib/{{ . }}}
 - {name: trust, mountPath: /etc/windlass/trust}
+{{- if not $.template.withoutAPI }}
 - {name: cache-tls, mountPath: /etc/windlass/cache-tls}
+{{- end }}
 {{- end }}
 {{- if or .template.service .template.tcpTimeouts }}
 - {name: python, mountPath: /etc/windlass/python}
@@ -90,7 +94,9 @@ The order of the variables, mounts and volumes is part of a pod's spec, so anoth
 {{- define "library.volumes" -}}
 {{- with .template.service }}
 - {name: config, secret: {secretName: {{ $.config | default (print . "-config") }}, defaultMode: 0440}}
+{{- if not $.template.withoutAPI }}
 - {{ toJson $.root.Dependencies.memcached.volume }}
+{{- end }}
 - {name: state, emptyDir: {}}
 - {name: trust, configMap: {name: {{ $.root.Chart.Name }}-ca-certificates}}
 {{- end }}

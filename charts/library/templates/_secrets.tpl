@@ -93,7 +93,7 @@ data:
 
 {{/* The sources of a trust bundle for all of the chart's dependencies. Takes the root. */}}
 {{- define "library.defaultTrust" -}}
-{{- $own := list (get .Dependencies.databases .Chart.Name) .Dependencies.memcached .Dependencies.messageQueue }}
+{{- $own := list (get .Dependencies.databases .Chart.Name) .Dependencies.memcached .Dependencies.messageQueue .Dependencies.notifications }}
 {{- range compact $own }}
 - {{ .tlsSecret }}
 {{- end }}

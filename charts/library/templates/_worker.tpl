@@ -4,6 +4,7 @@
 {{- include "library.setDefaults" (list . (dict "kind" "Deployment" "container" .name "spread" true "replicas" (dig "replicas" 1 .settings)
       "terminationGracePeriodSeconds" 90 "requests" (dict "cpu" "20m" "memory" "192Mi") "connectsTo" 5671)) }}
 {{- $probe := .probe | default (dict "httpGet" (dict "port" 9200 "path" "/ready")) }}
+{{- $connected := .connectsTo | empty | ternary "" (printf "--connected=%d" (int .connectsTo)) }}
 {{- include "library.usePodTemplate" . -}}
 apiVersion: apps/v1
 kind: {{ .kind }}
@@ -36,11 +37,14 @@ spec:
             - tini
             - --
             {{- if not .probe }}
-            {{- include "library.items" (list "/windlass/windlass-pod" "watch" "--health-port=9200" (printf "--connected=%d" (int .connectsTo)) "--") | indent 12 }}
+            {{- include "library.items" (compact (list "/windlass/windlass-pod" "watch" "--health-port=9200" $connected "--")) | indent 12 }}
             {{- end }}
             {{- include "library.command" . | indent 12 }}
           env:
             {{- include "library.env" . | indent 12 }}
+          {{- with .ports }}
+          ports: {{ toJson . }}
+          {{- end }}
           {{- /* There is no liveness probe: a restart does not bring back a broker, and a process that fails exits. */}}
           startupProbe: {{ merge (dict "periodSeconds" 3 "timeoutSeconds" 10 "failureThreshold" 400) $probe | toJson }}
           readinessProbe: {{ merge (dict "periodSeconds" 20 "timeoutSeconds" 10) $probe | toJson }}

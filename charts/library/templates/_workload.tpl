@@ -46,6 +46,10 @@ spec:
 {{- include "library.pod" . }}
   {{- if eq .kind "DaemonSet" }}
   {{- include "library.onNode" .root | nindent 2 }}
+  {{- if not .podNetwork }}
+  hostNetwork: true
+  dnsPolicy: ClusterFirstWithHostNet
+  {{- end }}
   {{- end }}
   {{- with .podSpec }}
   {{- toYaml . | nindent 2 }}
@@ -95,4 +99,16 @@ storageClassName: {{ quote . }}
 resources:
   requests:
     storage: {{ toJson .storageSize }}
+{{- end }}
+
+{{/*
+The spec of a claim that several pods mount. Takes an optional block with accessMode, storageClassName and storageSize, whose defaults
+values.yaml cannot hold.
+*/}}
+{{- define "library.sharedClaimSpec" -}}
+accessModes: [{{ .accessMode | default "ReadWriteMany" }}]
+{{- with .storageClassName }}
+storageClassName: {{ quote . }}
+{{- end }}
+resources: {requests: {storage: {{ .storageSize | default "8Gi" | toJson }}}}
 {{- end }}

@@ -1,6 +1,7 @@
 databases:
   manila: {settings: spec.database}
 messageQueue: {settings: spec.messageQueue}
+notifications: {}
 memcached: {settings: spec.memcached}
 keystoneUsers:
   manila: {}

@@ -1,6 +1,7 @@
 databases:
   neutron: {settings: spec.database}
 messageQueue: {settings: spec.messageQueue}
+notifications: {}
 memcached: {settings: spec.memcached}
 keystoneUsers:
   neutron: {}

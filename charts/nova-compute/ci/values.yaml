@@ -30,3 +30,4 @@ volumeBackends:
     uuid: 0f0e0d0c-0b0a-4908-8706-050403020100
     cephConfig:
       mon host: 192.0.2.1:6789
+notifications: {server: metering, virtualHost: /, topic: notifications}

@@ -1,5 +1,5 @@
 {{- $node := include "library.name" . }}
-{{- $login := include "compute.login" . }}
+{{- $login := include "library.nodeLogin" (list . "nova-node") }}
 {{- $ceph := and (include "compute.hasCeph" .) .Values.volumeBackends.ceph }}
 # Whoever has a certificate for migration can command every libvirt. QEMU and the console proxy must not, so each use has its own CA.
 certificates:
@@ -56,6 +56,9 @@ configs:
             user: {{ $login }}
             password: {secretKeyRef: {name: {{ $login }}-mq-login, key: password}}
           {{- end }}
+          {{- with .Dependencies.notifications }}
+          notifications: {{ toJson .login }}
+          {{- end }}
   libvirt-config-{{ $node }}:
     component: libvirt_config
     files:
@@ -67,7 +70,8 @@ configs:
           auth_tls = "none"
           unix_sock_group = "nova"
           unix_sock_rw_perms = "0770"
-          unix_sock_ro_perms = "0770"
+          {{- /* Ceilometer's agent reads this socket. It must not be in the group, which can also write to the other. */}}
+          unix_sock_ro_perms = "0777"
           auth_unix_rw = "none"
           auth_unix_ro = "none"
           # Boards of one batch may share theirs, and libvirt then takes a migration for one to the same host.

@@ -1,4 +1,4 @@
-{{- $login := include "compute.login" . }}
+{{- $login := include "library.nodeLogin" (list . "nova-node") }}
 # The node has logins of its own, and none of the control plane's. The pods keep serving while the operator cannot check a login.
 secrets:
   {{- range list "keystone" "mq" }}
@@ -6,6 +6,13 @@ secrets:
     component: {{ . }}_password
     annotations: {windlass.dev/password: password, windlass.dev/disposable: "true"}
   {{- end }}
+{{- with .Values.notifications }}
+
+notifications:
+  destination: {{ toJson . }}
+  user: {{ include "library.nodeLogin" (list $ "nova-event") }}
+  exchange: {{ dig "DEFAULT" "control_exchange" "nova" ($.Values.novaComputeConfig | default dict) | quote }}
+{{- end }}
 
 objects:
   - apiVersion: yaook.cloud/v1

@@ -55,13 +55,6 @@ the user's name, and any UUID that the spec gives it. Takes the block volumeBack
 {{- end }}
 {{- end }}
 
-{{/* The name of the node's KeystoneUser and AMQPUser. A rotation of Nova's passwords, or of this node's alone, changes it. */}}
-{{- define "compute.login" -}}
-{{- $node := include "library.name" . }}
-{{- if gt (len $node) 44 }}{{ $node = printf "%sx%s" (trunc 35 $node) (sha256sum $node | trunc 8) }}{{ end -}}
-nova-node-{{ $node }}-{{ add (int .Values.passwordGeneration) (include "library.passwordGeneration" .) }}
-{{- end }}
-
 {{/*
 What nova-compute does on the broker. The names of its reply and fanout queues have the node's name, as config.cue has them.
 Without the limit on the topic exchange, the node could bind its own queue to the messages of other nodes. Takes the root.

@@ -4,6 +4,7 @@ databases:
   nova-cell0: {settings: spec.database.cell0, component: cell0_db}
   placement: {settings: spec.database.placement, component: placement_db}
 messageQueue: {settings: spec.messageQueue.cell1}
+notifications: {}
 memcached: {settings: spec.memcached}
 keystoneUsers:
   nova: {}

@@ -111,3 +111,6 @@ nodeSets:
       {{- with .Dependencies.messageQueue }}
       queue: {server: {{ quote .server }}, virtualHost: {{ quote .login.virtualHost }}}
       {{- end }}
+      {{- with .Dependencies.notifications }}
+      notifications: {{ toJson .destination }}
+      {{- end }}

@@ -112,6 +112,35 @@ groups:
           summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has not been Ready for over an hour."
           description: "`windlass status -n {{ $labels.namespace }}` gives the cause."
 
+      - alert: WindlassAgentDown
+        expr: >-
+          max by (namespace, hostname, service) (openstack_nova_agent_state{adminState="enabled"}
+          or openstack_neutron_agent_state{adminState="up"} or openstack_cinder_agent_state{adminState="enabled"}) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "OpenStack has not heard from {{ $labels.service }} on {{ $labels.hostname }} for 10 minutes."
+          description: "`windlass doctor -n {{ $labels.namespace }}` lists the agents that are down."
+
+      - alert: WindlassAPIDown
+        expr: max by (namespace, api) (openstack_exporter_api_up) == 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "The exporter in {{ $labels.namespace }} has not been able to read {{ $labels.api }} for 10 minutes."
+          description: The exporter's log has the error.
+
+      - alert: WindlassCapacityLow
+        expr: >-
+          sum by (namespace, resourcetype) (openstack_placement_resource_usage{resourcetype=~"VCPU|PCPU|MEMORY_MB|DISK_GB"})
+          / sum by (namespace, resourcetype) ((openstack_placement_resource_total - openstack_placement_resource_reserved)
+          * openstack_placement_resource_allocation_ratio) > 0.9
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Guests in {{ $labels.namespace }} hold over 90% of the hypervisors' {{ $labels.resourcetype }}."
+          description: Add hypervisors. A drain or an evacuation needs room for the guests of a whole node.
+
       - alert: WindlassOperatorDown
         expr: absent(leader_election_master_status{job="windlass"} == 1)
         for: 10m

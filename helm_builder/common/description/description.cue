@@ -9,6 +9,7 @@ package description
 	databases?: [string]: #Database
 	// The AMQPUser and, unless the spec names a server, the AMQPServer.
 	messageQueue?: {settings!: #Path, wave?: #Wave, annotations?: #Annotations}
+	notifications?: #Notifications
 	// The MemcachedService.
 	memcached?: {settings!: #Path}
 	keystoneUsers?: [string]: #KeystoneUser
@@ -67,6 +68,16 @@ package description
 	component?: string
 	// Back up the schema's server before an upgrade, even if another entry has the same server.
 	ownBackup?: bool
+}
+
+// The login with which a service sends notifications to the chart that its annotation windlass.dev/notifies names. It exists only
+// while the namespace has a resource of that chart.
+#Notifications: {
+	// For a per-node kind: the destination, from its spec, and the login's name.
+	destination?: {server!: string, virtualHost!: string, topic!: string}
+	user?: string
+	// The only exchange that the login may use. The default is any.
+	exchange?: string
 }
 
 #KeystoneUser: {
@@ -139,6 +150,8 @@ package description
 	// Gives the pods what an OpenStack service needs: the Secret SERVICE-config at /etc/SERVICE, a state folder, the trust
 	// bundle, the tunnel to memcached, and tcpTimeouts.
 	service?: string
+	// The service has no policy file and no cache.
+	withoutAPI?: bool
 	// Makes Python programs give up their connections to a dead node within seconds. It sets PYTHONPATH.
 	tcpTimeouts?: bool
 	// The service's config file. The default is SERVICE.conf.
@@ -170,6 +183,8 @@ package description
 	ceph?: string
 	// Connect to Neutron's OVN databases, at unix:/tmp/northbound.sock and unix:/tmp/southbound.sock.
 	ovn?: bool
+	// The resource's pods that have this field all run on one node, so that they can share a ReadWriteOnce volume.
+	sameNode?: bool
 	// For each NAME, mount the Secret CHART-NAME at /etc/windlass/NAME.
 	mountSecrets?: [...string]
 	// These are added to those of the pod template.
@@ -235,8 +250,9 @@ package description
 	command!: [string, ...string]
 	privileged?: bool
 	hostPID?:    bool
+	ports?: [...#Kubernetes]
 	// The pod is ready while it has a connection to this port, and says so over HTTP on its port 9200. The default is the message
-	// queue's port.
+	// queue's port. With 0, the pod is ready while its program runs.
 	connectsTo?: int
 	// Another startup and readiness probe.
 	probe?: #Kubernetes
@@ -286,6 +302,8 @@ package description
 	schedulingKeys?: [...string]
 	user!: int
 	groups?: [...int]
+	// For a DaemonSet: use the pod network, and not the node's.
+	podNetwork?: bool
 	// Mount an emptyDir in place of each claim in the user's extraVolumes.
 	emptyClaims?: bool
 	// Further fields of the workload's spec, of a CronJob's Job, and of the pod.
@@ -367,6 +385,8 @@ package description
 	port!:    int
 	// The plural of a per-node kind, to scrape that kind's pods on all nodes in place of the resource's own.
 	perNode?: string
+	// Keep the metrics' own labels, such as service, where Prometheus has a label of the same name.
+	honorLabels?: bool
 	// For TLS: the name in the pods' certificate, and that certificate's Secret.
 	serviceName?: string
 	tlsSecret?:   string

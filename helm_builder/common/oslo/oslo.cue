@@ -23,7 +23,8 @@ Input: {
 	memcached!: servers!: [...string]
 	identity!: #IdentityInput
 	login!:    #LoginInput
-	messageQueue?: #QueueInput
+	messageQueue?:  #QueueInput
+	notifications?: #QueueInput
 }
 
 // The CAs that a pod trusts.
@@ -78,6 +79,17 @@ Messaging: {
 	}
 }
 
+// The options that send a service's notifications to their reader, by section.
+Notifications: N={
+	from:    #QueueInput
+	release: string
+
+	let messaging = Messaging & {from: N.from, release: N.release}
+	owned: messaging.owned
+	// While the reader's broker is down, a notification is dropped after a few seconds. oslo.messaging's default blocks the request.
+	defaults: oslo_messaging_notifications: {driver: ["messagingv2"], transport_url: messaging.url, retry: 2}
+}
+
 // keystoneauth's options, for any section through which a service logs in.
 Login: {
 	identity: #IdentityInput
@@ -115,6 +127,10 @@ Service: S={
 	name: string
 	// Where the service looks for its database's options.
 	databaseSection: *"database" | string
+	// The section and the option of the database's URL.
+	databaseURL: *[databaseSection, "connection"] | [string, string]
+	// Whether the service logs through oslo.log.
+	usesOsloLog: *true | bool
 	// Further sections with the service's own login, such as service_user.
 	logins: *[] | [...string]
 	// Further patterns of options that no schema lists.
@@ -124,8 +140,13 @@ Service: S={
 	let authOptions = (Login & {identity: S.from.identity, login: S.from.login}).options
 
 	file: {
+		if from.notifications != _|_ {
+			let notifications = Notifications & {from: S.from.notifications, release: S.from.release}
+			owned:    notifications.owned
+			defaults: notifications.defaults
+		}
 		owned: {
-			(databaseSection): database.owned
+			(databaseURL[0]): (databaseURL[1]): database.owned.connection
 			oslo_policy: policy_file:                      "/etc/\(name)/policy.yaml"
 			oslo_middleware: enable_proxy_headers_parsing: true
 			keystone_authtoken: {
@@ -142,7 +163,7 @@ Service: S={
 		}
 		defaults: {
 			// The root file system is read-only.
-			DEFAULT: use_stderr: true
+			if usesOsloLog {DEFAULT: use_stderr: true}
 			// Only oslo.db's own section has db_max_retries.
 			(databaseSection): {for name, value in database.defaults if name != "db_max_retries" || databaseSection == "database" {(name): value}}
 			keystone_authtoken: {

@@ -175,6 +175,9 @@ func (p *Pipeline) runChart(ctx context.Context, kind *catalog.Kind, request Req
 	result.Transition = decided
 	credentials.RotateOnce(kind.Chart.Metadata.Annotations[annotation.RotateOnce], request.Ledger, decided.Type == transition.Steady)
 	result.Values = p.values(spec, request, decided)
+	if err := addNotificationsDestination(ctx, kind, request.Store, result.Values); err != nil {
+		return nil, err
+	}
 	if err := p.build(ctx, kind, request, result); err != nil {
 		return nil, err
 	}

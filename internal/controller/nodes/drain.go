@@ -35,14 +35,15 @@ type drainReconcile struct {
 // Converge implements controller.Logic.
 func (d Drain) Converge(ctx context.Context, base *controller.Reconciliation) (outcome.Outcome, error) {
 	// Without the reset, a reconcile that ends early would get this wrapper's warnings twice.
+	installed, warnings := base.Report.Installed, base.Report.Warnings
 	base.Report.Node.RolledOut, base.Report.Warnings = false, nil
-	installed := base.Report.Installed
 	chart, err := d.Logic.Converge(ctx, base)
 	if installed != "" && (err != nil || !chart.IsDone()) {
 		// The ledger records the target release at once, but the pods run it only after their restart permit.
 		base.Report.Installed = installed
 	}
 	if err != nil {
+		base.Report.Warnings = warnings
 		return chart, err
 	}
 	base.Report.Node.RolledOut = chart.IsDone()

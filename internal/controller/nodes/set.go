@@ -122,7 +122,7 @@ func (r *setReconcile) readSpec(context.Context) (outcome.Outcome, error) {
 	return outcome.Done(), nil
 }
 
-// readInventories reads all NodeSets of the namespace, because a node is unavailable when any of its resources is.
+// readInventories reads all NodeSets of the namespace, because a node is unavailable when its resource of another kind is.
 func (r *setReconcile) readInventories(ctx context.Context) (outcome.Outcome, error) {
 	sets, err := list(ctx, r.Store, nodespec.SetKind)
 	if err != nil {
@@ -200,7 +200,10 @@ func (r *setReconcile) nodeState(node nodespec.Node, budget disruption.Budget) d
 	}
 	for _, other := range r.others {
 		m := other.member(node.Name)
-		s.Others = append(s.Others, m)
+		// A node serves its guests without a kind that only watches them, such as a metering agent.
+		if _, serves := services[other.Kind.Name]; serves {
+			s.Others = append(s.Others, m)
+		}
 		if other.Kind.Name == r.set.Requires && m.Health == disruption.Up && m.Goal != disruption.Leave {
 			s.MissingKind = ""
 		}

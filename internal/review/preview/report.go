@@ -3,8 +3,8 @@ package preview
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -90,10 +90,8 @@ func (p Previewer) Run(ctx context.Context, in Input) (*Report, error) {
 	if err := p.expandClouds(ctx, report); err != nil {
 		return nil, err
 	}
-	// Resources with a keystoneRef go last, because they read the ConfigMaps that their Keystone renders.
-	rank := func(r *Resource) int { return min(1, len(stringField(r.Object, "spec.keystoneRef.name"))) }
 	others := slices.DeleteFunc(slices.Clone(report.Resources), (*Resource).isCloud)
-	for _, r := range slices.SortedStableFunc(slices.Values(others), func(a, b *Resource) int { return rank(a) - rank(b) }) {
+	for _, r := range slices.SortedStableFunc(slices.Values(others), func(a, b *Resource) int { return p.readingOrder(a) - p.readingOrder(b) }) {
 		if err := p.previewInReport(ctx, report, r); err != nil {
 			return nil, err
 		}
@@ -122,7 +120,7 @@ func (p Previewer) previewInReport(ctx context.Context, report *Report, r *Resou
 	n := report.namespaces[r.Object.GetNamespace()]
 	err := p.previewTopLevel(ctx, r, n.store)
 	if err == nil && r.Output != nil {
-		err = n.saveConfigMaps(ctx, r.Output.Objects)
+		err = errors.Join(n.saveConfigMaps(ctx, r.Output.Objects), p.emptyRemovedConfigMaps(ctx, n, r))
 	}
 	if err != nil {
 		return fmt.Errorf("%s:%d: %w", r.Document.File, r.Document.Line(nil), err)
@@ -190,31 +188,6 @@ func (p Previewer) addDocument(ctx context.Context, report *Report, document yam
 			Fix("Put each value in quotes; those under a Secret's data must be base64."))
 	default:
 		report.addProblems(document, checkUnknownKind(p.Pipeline.Catalog, o)...)
-	}
-	return nil
-}
-
-// saveConfigMaps lets the other resources of the namespace read the ConfigMaps among the rendered objects.
-func (n *namespaceState) saveConfigMaps(ctx context.Context, rendered object.Set) error {
-	for _, o := range rendered.Sorted() {
-		if o.GetKind() != "ConfigMap" {
-			continue
-		}
-		next, err := object.As[corev1.ConfigMap](o)
-		if err != nil {
-			return err
-		}
-		var present corev1.ConfigMap
-		if _, err := n.store.Get(ctx, o.GetName(), &present); err != nil {
-			return err
-		}
-		if maps.Equal(present.Data, next.Data) {
-			continue
-		}
-		n.dataChanged = true
-		if err := n.store.Save(ctx, next); err != nil {
-			return err
-		}
 	}
 	return nil
 }

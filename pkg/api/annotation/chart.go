@@ -9,6 +9,8 @@ const (
 	UpgradeOrder = "windlass.dev/upgrade-order"
 	// ExpiringQueues lists the queues that the service's AMQPUser lets expire.
 	ExpiringQueues = "windlass.dev/expiring-queues"
+	// Notifies names the chart that reads the service's notifications, if the namespace has a resource of that chart.
+	Notifies = "windlass.dev/notifies"
 	// RotateOnce rotates the passwords of each resource that was installed before the chart had this value.
 	RotateOnce = "windlass.dev/rotate-once"
 )

@@ -219,3 +219,43 @@ tests:
             exp_annotations:
               summary: ovn-northd in n does not pass Neutron's changes on to the nodes.
               description: New ports do not come up. Read the log of the Deployment neutron-northd.
+
+  - name: an agent that is down raises an alert unless it is disabled, and so do an API that fails and a full cloud
+    interval: 1m
+    input_series:
+      - {series: 'openstack_nova_agent_state{namespace="n", hostname="dead", service="nova-compute", adminState="enabled"}', values: 1 0+0x40}
+      - {series: 'openstack_nova_agent_state{namespace="n", hostname="drained", service="nova-compute", adminState="disabled"}', values: 0+0x40}
+      - {series: 'openstack_neutron_agent_state{namespace="n", hostname="dead", service="ovn-controller", adminState="up"}', values: 1+0x40}
+      - {series: 'openstack_exporter_api_up{namespace="n", api="nova"}', values: 1+0x40}
+      - {series: 'openstack_exporter_api_up{namespace="n", api="cinder"}', values: 1 0+0x40}
+      - {series: 'openstack_placement_resource_usage{namespace="n", hostname="a", resourcetype="VCPU"}', values: 20+0x40}
+      - {series: 'openstack_placement_resource_total{namespace="n", hostname="a", resourcetype="VCPU"}', values: 8+0x40}
+      - {series: 'openstack_placement_resource_reserved{namespace="n", hostname="a", resourcetype="VCPU"}', values: 0+0x40}
+      - {series: 'openstack_placement_resource_allocation_ratio{namespace="n", hostname="a", resourcetype="VCPU"}', values: 4+0x40}
+      - {series: 'openstack_placement_resource_usage{namespace="n", hostname="a", resourcetype="MEMORY_MB"}', values: 850+0x40}
+      - {series: 'openstack_placement_resource_total{namespace="n", hostname="a", resourcetype="MEMORY_MB"}', values: 1000+0x40}
+      - {series: 'openstack_placement_resource_reserved{namespace="n", hostname="a", resourcetype="MEMORY_MB"}', values: 100+0x40}
+      - {series: 'openstack_placement_resource_allocation_ratio{namespace="n", hostname="a", resourcetype="MEMORY_MB"}', values: 1+0x40}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: WindlassAgentDown}
+      - eval_time: 12m
+        alertname: WindlassAgentDown
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: "n", hostname: dead, service: nova-compute}
+            exp_annotations:
+              summary: OpenStack has not heard from nova-compute on dead for 10 minutes.
+              description: "`windlass doctor -n n` lists the agents that are down."
+      - eval_time: 12m
+        alertname: WindlassAPIDown
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: "n", api: cinder}
+            exp_annotations:
+              summary: The exporter in n has not been able to read cinder for 10 minutes.
+              description: The exporter's log has the error.
+      - eval_time: 31m
+        alertname: WindlassCapacityLow
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: "n", resourcetype: MEMORY_MB}
+            exp_annotations:
+              summary: Guests in n hold over 90% of the hypervisors' MEMORY_MB.
+              description: Add hypervisors. A drain or an evacuation needs room for the guests of a whole node.

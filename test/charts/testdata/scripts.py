@@ -9,6 +9,7 @@ from pathlib import Path
 
 import any_password
 import counting
+import destinations
 import windlass_snippets
 
 SAMPLE = """
@@ -127,6 +128,24 @@ client = socket.socket()
 print(client.connect_ex(server.getsockname()), client.getsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT))
 """
         self.assertEqual(subprocess.check_output([sys.executable, "-B", "-S", "-c", program], text=True), "0\n5000\n0 5000\n")
+
+
+class Destinations(unittest.TestCase):
+    def permitted(self, allowed=(), denied=()):
+        rules = destinations.Destinations(
+            destinations.networks(allowed), destinations.networks(denied), destinations.around(["10.244.1.7", "2a01:4f8:1:2::5"]))
+        hosts = """9.9.9.9 2620:fe::fe 10.96.0.1 192.168.0.9 100.64.0.1 169.254.169.254 127.0.0.1 0.0.0.0 ::1 :: fd00::1 fe80::1%eth0
+            ::ffff:10.96.0.1 ::ffff:127.0.0.1 64:ff9b::a60:1 2a01:4f8:1:9::1"""
+        return [host for host in hosts.split() if rules.permit(host)]
+
+    def test_only_public_addresses_outside_the_cluster_by_default(self):
+        self.assertEqual(self.permitted(), ["9.9.9.9", "2620:fe::fe"])
+
+    def test_denied_beats_allowed(self):
+        self.assertEqual(self.permitted(["192.168.0.1/24", "9.9.9.9/32"], ["9.0.0.0/8"]), ["2620:fe::fe", "192.168.0.9"])
+
+    def test_the_own_pod_is_never_allowed(self):
+        self.assertFalse({"127.0.0.1", "0.0.0.0", "::1", "::", "::ffff:127.0.0.1"} & set(self.permitted(["0.0.0.0/0", "::/0"])))
 
 
 unittest.main(buffer=True)

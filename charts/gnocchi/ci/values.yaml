@@ -1,0 +1,17 @@
+# A spec that turns on every optional part of the chart.
+targetRelease: "2025.1"
+keystoneRef: {name: keystone}
+issuerRef: {name: internal-ca}
+api:
+  ingress: {fqdn: gnocchi.example.org}
+  internal:
+    ingress: {fqdn: gnocchi.internal.example.org}
+backends:
+  file: {}
+gnocchiConfig:
+  metricd: {workers: 2}
+gnocchiSecrets:
+  - secretName: options
+    items: [{key: value, path: /DEFAULT/coordination_url}]
+policy:
+  get status: role:admin

@@ -1,0 +1,2 @@
+keystoneRef: {name: keystone}
+issuerRef: {name: internal-ca}

@@ -1,0 +1,2 @@
+- name: "1"
+  images: {openstack-exporter: "openstack-exporter:1"}

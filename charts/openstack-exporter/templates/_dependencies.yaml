@@ -1,0 +1,5 @@
+keystoneUsers:
+  openstack-exporter:
+    spec: {deletionPolicy: Delete}
+trustBundles:
+  openstack-exporter-ca-certificates: {}
