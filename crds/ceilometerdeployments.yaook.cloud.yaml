@@ -3,7 +3,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    windlass.dev/hash: 2930eeaee3
+    windlass.dev/hash: 1afab18b74
   labels:
     app.kubernetes.io/managed-by: windlass
   name: ceilometerdeployments.yaook.cloud
@@ -1528,7 +1528,7 @@ spec:
                 type: integer
               region:
                 default: {}
-                description: Region in the service catalog.
+                description: Region of the services.
                 properties:
                   name:
                     default: RegionOne
@@ -1537,8 +1537,8 @@ spec:
                     pattern: ^[^\s/]([^\n/]*[^\s/])?$
                     type: string
                   parent:
-                    description: Name of the parent region, which is made if it is
-                      missing.
+                    description: 'Name of the parent region. Has no effect: Ceilometer
+                      has no entry in the catalog.'
                     maxLength: 255
                     pattern: ^[^\s/]([^\n/]*[^\s/])?$
                     type: string

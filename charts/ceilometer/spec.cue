@@ -2,7 +2,7 @@ package ceilometer
 
 import "github.com/windlass-operator/windlass/helm_builder/common"
 
-kind: common.#Kind & {group: "yaook.cloud", name: "CeilometerDeployment", singleton: true, maxNameLength: 30}
+kind: common.#Kind & {group: "yaook.cloud", name: "CeilometerDeployment", singleton: true, maxNameLength: 29}
 
 // Ceilometer, which measures the use of the cloud and stores it in the namespace's Gnocchi. While this resource exists, the other
 // services send notifications to it. Creating or deleting it therefore restarts their pods.
@@ -11,6 +11,13 @@ kind: common.#Kind & {group: "yaook.cloud", name: "CeilometerDeployment", single
 
 	// The Keystone in which Ceilometer gets its user.
 	keystoneRef!: common.#KeystoneReference
+	// Region of the services.
+	region: {
+		// Name of the region.
+		name: *"RegionOne" | common.#RegionName
+		// Name of the parent region.
+		parent?: common.#RegionName @unused("Ceilometer has no entry in the catalog")
+	}
 	// The RabbitMQ server, which takes the notifications of all services.
 	messageQueue: common.#MessageQueue
 	// Seconds between two measurements.

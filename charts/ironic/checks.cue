@@ -10,7 +10,7 @@ file: checks.#File
 
 let o = file.options
 let types = (checks.Items & {of: file, key: "DEFAULT.enabled_hardware_types"}).are
-let boot = (checks.Items & {of: file, key: "DEFAULT.enabled_boot_interfaces"}).are
+let bootInterfaces = (checks.Items & {of: file, key: "DEFAULT.enabled_boot_interfaces"}).are
 
 // Ironic's own defaults, for the interfaces that config.cue leaves alone.
 let enabled = {
@@ -32,12 +32,12 @@ findings: [...checks.#Finding] & [
 		cause:  "the conductor does not start, because the default \(name) interface, \(o[chosen]), is not enabled"
 		remedy: "Add it to \(listed), or choose another."
 	},
-	if list.Contains(types, "ipmi") && len([for name in boot if name =~ "pxe$|^http$" {name}]) == 0 {
+	if list.Contains(types, "ipmi") && len([for name in bootInterfaces if name =~ "pxe$|^http$" {name}]) == 0 {
 		options: ["DEFAULT.enabled_boot_interfaces", "DEFAULT.enabled_hardware_types"]
 		cause:  "the conductor does not start, because the hardware type ipmi can use none of these boot interfaces"
 		remedy: "Add http-ipxe, or remove ipmi from DEFAULT.enabled_hardware_types."
 	},
-	if list.Contains(boot, "pxe") {
+	if list.Contains(bootInterfaces, "pxe") {
 		options: ["DEFAULT.enabled_boot_interfaces"]
 		severity: "warning"
 		cause:    "the interface pxe needs a TFTP server in each conductor's pod, which windlass does not run"

@@ -3,6 +3,8 @@ package common
 #Service: {
 	#ServiceWithoutAPI
 
+	// Region in the service catalog.
+	region: #Region
 	// Policy rules that replace the service's own, by rule name. They are checked before any pod gets them.
 	policy?: [string]: string
 }
@@ -14,8 +16,6 @@ package common
 	// OpenStack release to run, such as "2025.1". Changing it starts an upgrade, which migrates the database and
 	// cannot be undone.
 	targetRelease!: string
-	// Region in the service catalog.
-	region: #Region
 	// cert-manager issuer that signs the certificates. The namespace's built-in CA signs them when left out.
 	issuerRef?: #IssuerReference
 	// Further CA certificates, in PEM, that the service trusts.

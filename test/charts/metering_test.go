@@ -83,7 +83,6 @@ func TestFindingsOfMeteringAndBareMetal(t *testing.T) {
 		"GnocchiDeployment": {
 			"gnocchiConfig.api.auth_mode: basic":             "api.auth_mode",
 			"gnocchiConfig.api.paste_config: /etc/other.ini": "could leave out Keystone's check",
-			"backends.file.accessMode: ReadWriteOnce":        "could not be drained",
 			"backends: {}": "spec.backends",
 			"backends: {s3: {endpoint: 'http://a', credentialRef: {name: a}}}": "Give an HTTPS URL",
 		},
@@ -116,7 +115,7 @@ func TestFindingsOfMeteringAndBareMetal(t *testing.T) {
 
 func TestGnocchisPodsShareTheNodeOfAReadWriteOnceVolume(t *testing.T) {
 	onChart(t, "GnocchiDeployment", func(s subject) {
-		s = s.edited("api.replicas: 1").edited("metricd.replicas: 1")
+		testkit.Contains(s, s.edited("backends.file.accessMode: ReadWriteOnce").edited("metricd.replicas: 2").run().Findings.Errors(), "could not be drained")
 		for mode, together := range map[string]bool{"ReadWriteOnce": true, "ReadWriteMany": false} {
 			for _, o := range withPods(s.edited("backends.file.accessMode: " + mode).objects()) {
 				pod := testkit.Pod(s, o).Spec

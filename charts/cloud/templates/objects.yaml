@@ -15,6 +15,7 @@ way as services without a Cloud.
   {{- $common := merge (pick $values "targetRelease" "region" "issuerRef" "caCertificates") $inherited $keystone }}
   {{- if eq $name "keystone" }}{{ $common = omit $common "keystoneRef" }}{{ end }}
   {{- if eq $name "horizon" }}{{ $common = omit $common "region" }}{{ end }}
+  {{- if eq $name "ceilometer" }}{{ $_ := set $common "region" (pick $values.region "name") }}{{ end }}
   {{- $annotations := dict }}
   {{- if has $name (($values.upgrade).pauseBefore | default list) }}{{ $_ := set $annotations "windlass.dev/pause-upgrade" "true" }}{{ end }}
   {{- if or (has $name (list "neutron" "nova")) (and (eq $name "cinder") (hasKey $values.services "nova")) }}{{ $_ := set $annotations "windlass.dev/needed-by-guests" "true" }}{{ end }}

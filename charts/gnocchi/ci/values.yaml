@@ -2,7 +2,9 @@
 targetRelease: "2025.1"
 keystoneRef: {name: keystone}
 issuerRef: {name: internal-ca}
+metricd: {replicas: 1}
 api:
+  replicas: 1
   ingress: {fqdn: gnocchi.example.org}
   internal:
     ingress: {fqdn: gnocchi.internal.example.org}
