@@ -113,6 +113,7 @@ func (m machine) checkPower() {
 func (m machine) deploy() {
 	m.node("set", "machine", "--instance-info=kernel="+m.file("vmlinuz"), "--instance-info=ramdisk="+m.file("initrd"),
 		"--instance-info=ramdisk_kernel_arguments=console=ttyS0 quiet no_timer_check cryptomgr.notests")
+	testkit.Equal(m.t, "the updated node's parent", m.node("show", "machine", "-f", "value", "-c", "parent_node"), "None")
 	m.node("deploy", "machine", "--wait")
 	m.Eventually("the guest has booted", func() bool { return strings.Contains(m.kubectl("logs", "machine"), "guest: address") })
 }

@@ -9,6 +9,10 @@ configs:
         input:
           stopSeconds: {{ sub .Values.conductor.terminationGracePeriod 30 }}
       - {name: policy.yaml, format: policy, options: spec.policy}
+  ironic-application:
+    component: script
+    files:
+      - {name: ironic_wsgi.py, from: files/ironic_wsgi.py}
   ironic-launcher:
     component: script
     files:

@@ -10,7 +10,7 @@ jobs:
     transition: preflight
     wave: 10
     runFlags: [--warning-code=1]
-    command: [ironic-status, --config-file, /etc/ironic/ironic.conf, upgrade, check]
+    command: [python3, -c, {{ .Files.Get "files/check_upgrade.py" | quote }}, --config-file, /etc/ironic/ironic.conf, upgrade, check]
   ironic-db-sync: {transition: install, wave: 20, command: [ironic-dbsync, upgrade]}
   ironic-db-upgrade-pre: {transition: upgrade, wave: 20, command: [ironic-dbsync, upgrade]}
   # Ironic refuses its next upgrade unless this has run.

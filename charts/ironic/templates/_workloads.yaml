@@ -13,7 +13,8 @@ apis:
     settings: spec.api
     schedulingKeys: [any.yaook.cloud/api, baremetal.yaook.cloud/ironic-api, baremetal.yaook.cloud/ironic-any-service]
     port: 6385
-    wsgi: {module: ironic.wsgi}
+    wsgi: {module: ironic_wsgi, flags: [--pythonpath=/etc/windlass/application]}
+    mountSecrets: [application]
     env: [{{ $pin }}]
     catalog: {name: ironic, type: baremetal, description: Bare metal}
 
