@@ -73,7 +73,9 @@ func TestApparmor(t *testing.T) {
 		g.checkConsole()
 	})
 	c.step("libvirt ends the guest", func() {
-		g.delete()
+		// The client would wait for two minutes, which an emulated machine can exceed.
+		c.openstack("server", "delete", g.name)
+		c.Eventually("the guest is gone", func() bool { return c.openstack("server", "list", "--name", g.name, "-f", "value") == "" })
 		testkit.Equal(t, "QEMU processes and their profiles", c.onHost(node, "pgrep qemu-system; grep ^libvirt- /sys/kernel/security/apparmor/profiles; true"), "")
 	})
 	t.Log(c.onHost(node, "dmesg | grep DENIED"))
