@@ -29,6 +29,7 @@ workers:
     schedulingKeys: [baremetal.yaook.cloud/ironic-conductor, baremetal.yaook.cloud/ironic-any-service]
     command: [python3, /etc/windlass/launcher/conductor.py]
     mountSecrets: [launcher]
+    readyFile: /tmp/registered
     requests: {cpu: 20m, memory: 256Mi}
     terminationGracePeriodSeconds: {{ int .Values.conductor.terminationGracePeriod }}
     env:

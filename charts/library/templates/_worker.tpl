@@ -5,6 +5,7 @@
       "terminationGracePeriodSeconds" 90 "requests" (dict "cpu" "20m" "memory" "192Mi") "connectsTo" 5671)) }}
 {{- $probe := .probe | default (dict "httpGet" (dict "port" 9200 "path" "/ready")) }}
 {{- $connected := .connectsTo | empty | ternary "" (printf "--connected=%d" (int .connectsTo)) }}
+{{- $created := .readyFile | empty | ternary "" (print "--socket=" .readyFile) }}
 {{- include "library.usePodTemplate" . -}}
 apiVersion: apps/v1
 kind: {{ .kind }}
@@ -37,7 +38,7 @@ spec:
             - tini
             - --
             {{- if not .probe }}
-            {{- include "library.items" (compact (list "/windlass/windlass-pod" "watch" "--health-port=9200" $connected "--")) | indent 12 }}
+            {{- include "library.items" (compact (list "/windlass/windlass-pod" "watch" "--health-port=9200" $connected $created "--")) | indent 12 }}
             {{- end }}
             {{- include "library.command" . | indent 12 }}
           env:

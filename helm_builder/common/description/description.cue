@@ -254,6 +254,8 @@ package description
 	// The pod is ready while it has a connection to this port, and says so over HTTP on its port 9200. The default is the message
 	// queue's port. With 0, the pod is ready while its program runs.
 	connectsTo?: int
+	// A file that the program must also have created.
+	readyFile?: string
 	// Another startup and readiness probe.
 	probe?: #Kubernetes
 	// The default is 90.
