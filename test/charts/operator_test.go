@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/yaml"
 
+	"github.com/windlass-operator/windlass/internal/chart/nodespec"
 	"github.com/windlass-operator/windlass/pkg/kube/object"
 	"github.com/windlass-operator/windlass/test/testkit"
 )
@@ -95,4 +96,23 @@ func TestTheOperatorMayListEvents(t *testing.T) {
 	}) {
 		t.Error("no rule lets the operator read why a pod was refused")
 	}
+}
+
+func TestTheOperatorMayCreateEveryNestedKind(t *testing.T) {
+	role := testkit.As[rbacv1.Role](t, operatorWith(t, `{}`)[object.Key{Group: rbacv1.GroupName, Kind: "ClusterRole", Name: "windlass"}])
+	check := func(s subject) {
+		for _, o := range s.objects() {
+			nested, ours := s.nested(o)
+			if nodespec.IsSet(o) {
+				nested = s.onNode(o)
+			}
+			if ours && !slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
+				return slices.Contains(rule.APIGroups, nested.kind.Group) && slices.Contains(rule.Resources, nested.kind.Plural) && slices.Contains(rule.Verbs, "create")
+			}) {
+				s.Errorf("the operator may not create a %s", nested.kind.Name)
+			}
+		}
+	}
+	eachChart(t, check)
+	onChart(t, "Cloud", check)
 }

@@ -47,10 +47,10 @@
     {{- end }}
   verbs: {{ $manage }}
 - apiGroups: [windlass.dev]
-  resources: [cloudcontents]
+  resources: [cloudcontents, openstackexporters]
   verbs: {{ $manage }}
 - apiGroups: [compute.yaook.cloud, network.yaook.cloud]
-  resources: [neutronovnagents, novacomputenodes]
+  resources: {{ concat (index $kinds "network.yaook.cloud") (index $kinds "compute.yaook.cloud") | toJson }}
   verbs: {{ $manage }}
 # The ServiceAccount of privileged pods, which it never changes or deletes.
 - apiGroups: [""]
