@@ -5,8 +5,8 @@ workloads:
     component: ceilometer_compute
     wave: 10
     settings: spec
-    # This user can open libvirt's read-only socket, and not the other.
-    user: 10023
+    # The user nobody can open libvirt's read-only socket, and not the other. libvirt refuses a user that its own image lacks.
+    user: 65534
     podNetwork: true
     spec: {revisionHistoryLimit: 2}
     containers:
