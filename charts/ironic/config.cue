@@ -14,7 +14,6 @@ let state = "/var/lib/ironic"
 files: "ironic.conf": (oslo.Service & {name: "ironic", from: input, logins: ["service_catalog", for section in clients {section}]}).file & {
 	owned: {
 		DEFAULT: rpc_transport: "oslo"
-		healthcheck: enabled:   true
 		deploy: http_root:      "\(state)/http"
 		pxe: {images_path: "\(state)/images", tftp_root: "\(state)/tftp"}
 	}
@@ -44,6 +43,7 @@ files: "ironic.conf": (oslo.Service & {name: "ironic", from: input, logins: ["se
 	refused: {
 		"DEFAULT.host":                "each conductor is named after its pod"
 		"DEFAULT.pin_release_version": "windlass pins and unpins the pods in an upgrade"
+		"healthcheck.enabled":         "Ironic 35 then answers every request with the health check's result"
 		"deploy.http_url":             "each conductor has its own, which follows conductor.hostPort"
 	}
 }

@@ -13,6 +13,7 @@ apis:
     settings: spec.api
     schedulingKeys: [any.yaook.cloud/api, baremetal.yaook.cloud/ironic-api, baremetal.yaook.cloud/ironic-any-service]
     port: 6385
+    healthPath: /
     wsgi: {module: ironic_wsgi, flags: [--pythonpath=/etc/windlass/application]}
     mountSecrets: [application]
     env: [{{ $pin }}]
