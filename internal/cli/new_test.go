@@ -56,23 +56,23 @@ func TestABadNewServiceWritesNothing(t *testing.T) {
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "docs/guides/services/zun.md"), []byte("mine"), 0o600))
 	before := contents(t, dir)
 	for line, want := range map[string]string{
-		"trove":                        "charts/trove exists",
-		"zun":                          "docs/guides/services/zun.md exists",
-		"keystone":                     "windlass has a chart of this name",
-		"library":                      "windlass has a chart of this name",
-		"../up":                        `NAME: "../up" is not`,
-		"Aodh":                         `NAME: "Aodh" is not`,
-		"null":                         "has a meaning of its own",
-		"aodh --worker api":            `--worker: "api" has a meaning`,
-		"aodh --worker ab --worker ab": "given twice",
-		`aodh --type a"b`:              "--type: ",
-		"aodh --path /v2/{{.}}":        "--path: ",
-		"aodh --group cloud":           "--group: ",
-		"aodh --wsgi-script /bin/aodh": "--wsgi-script: ",
-		"aodh --port 80":               "--port: 80 is not between",
-		"aodh --port 11212":            "--port: the pod uses",
-		"aodh --port 9099":             "--port: the pod uses",
-		"aodh --user-id 0":             "--user-id: ",
+		"trove":                          "charts/trove exists",
+		"zun":                            "docs/guides/services/zun.md exists",
+		"keystone":                       "windlass has a chart of this name",
+		"library":                        "windlass has a chart of this name",
+		"../up":                          `NAME: "../up" is not`,
+		"Zaqar":                          `NAME: "Zaqar" is not`,
+		"null":                           "has a meaning of its own",
+		"zaqar --worker api":             `--worker: "api" has a meaning`,
+		"zaqar --worker ab --worker ab":  "given twice",
+		`zaqar --type a"b`:               "--type: ",
+		"zaqar --path /v2/{{.}}":         "--path: ",
+		"zaqar --group cloud":            "--group: ",
+		"zaqar --wsgi-script /bin/zaqar": "--wsgi-script: ",
+		"zaqar --port 80":                "--port: 80 is not between",
+		"zaqar --port 11212":             "--port: the pod uses",
+		"zaqar --port 9099":              "--port: the pod uses",
+		"zaqar --user-id 0":              "--user-id: ",
 	} {
 		got := newService(t, dir, line)
 		testkit.Contains(t, got.stderr, want)
@@ -81,5 +81,5 @@ func TestABadNewServiceWritesNothing(t *testing.T) {
 	testkit.Equal(t, "files", contents(t, dir), before)
 
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "watches.yaml"), []byte("[]"), 0o600))
-	testkit.Contains(t, newService(t, dir, "aodh").stderr, "nothing was written", "watches.yaml")
+	testkit.Contains(t, newService(t, dir, "zaqar").stderr, "nothing was written", "watches.yaml")
 }

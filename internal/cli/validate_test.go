@@ -52,10 +52,10 @@ func TestValidateMessages(t *testing.T) {
 		}},
 		"kinds": {stream(
 			"{apiVersion: apps/v1, kind: Deployment}", "{apiVersion: mysql.example.org/v1, kind: MySQLUser}",
-			flow("GnocchiDeployment", "", ""), flow("NeutronL3Agent", "", ""), flow("KeystonDeployment", "", ""),
+			flow("MagnumDeployment", "", ""), flow("NeutronL3Agent", "", ""), flow("KeystonDeployment", "", ""),
 			"{apiVersion: yaook.cloud/v2, kind: KeystoneDeployment}", "{apiVersion: yaook.clod/v1, kind: MySQLService}",
 		), 1, []string{
-			`6: kind: warning: windlass does not have the kind "GnocchiDeployment", so this resource was not checked.`,
+			`6: kind: warning: windlass does not have the kind "MagnumDeployment", so this resource was not checked.`,
 			`8: kind: warning: windlass does not have the kind "NeutronL3Agent", so this resource was not checked.`,
 			`10: kind: "KeystonDeployment" is not a kind. Did you mean "KeystoneDeployment"?`,
 			`12: apiVersion: "yaook.cloud/v2" has no KeystoneDeployment. Use yaook.cloud/v1.`,

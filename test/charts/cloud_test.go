@@ -132,6 +132,7 @@ func TestEachFieldOfACloudReachesItsResources(t *testing.T) {
 		testkit.Equal(s, "an ingress with its own issuer", own.field("KeystoneDeployment keystone api.ingress.externalCertificateSecretRef"), "<nil>")
 		testkit.Equal(s, "another ingress", own.field("GlanceDeployment glance api.ingress.externalCertificateSecretRef.name"), "all")
 		alone := s.edited("services: {keystone: {database: {}}}", "ceph: null", "externalNetwork: null", "content: null", "upgrade: null")
+		unstructured.RemoveNestedField(alone.resource.Object, "spec", "exporter")
 		testkit.Equal(s, "objects without shared servers", len(alone.objects()), 1)
 	})
 }

@@ -242,7 +242,7 @@ func readSchema(t *testing.T, name string) *optionschema.Schema {
 }
 
 // unusedPools are not started: uWSGI replaces the first kind, and no pod runs those privsep helpers.
-var unusedPools = regexp.MustCompile(`^(DEFAULT\.(osapi_\w+_|metadata_)?workers|heat_api\.workers|` +
+var unusedPools = regexp.MustCompile(`^(DEFAULT\.(osapi_\w+_|metadata_)?workers|heat_api\.workers|api\.api_workers|` +
 	`(privsep(_conntrack|_dhcp_release|_ovs_vsctl)?|vif_plug_linux_bridge_privileged|ceilometer_sys_admin)\.thread_pool_size)$`)
 
 func TestNoPoolFollowsTheCPUs(t *testing.T) {

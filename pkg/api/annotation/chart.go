@@ -115,6 +115,9 @@ const (
 // OVNClientLabel marks the pods that the NetworkPolicies of OVN's databases admit.
 const OVNClientLabel = "windlass.dev/ovn-client"
 
+// SameNodeLabel marks the pods of a resource that must share a node.
+const SameNodeLabel = "windlass.dev/same-node"
+
 // Charts set these annotations on other objects.
 const (
 	// Claim on a PersistentVolumeClaim names the block of the spec that has its size, storage class and access mode.

@@ -25,7 +25,7 @@ let refused = {
 }
 
 let workersUnderUWSGI = {
-	for key in ["DEFAULT.osapi_compute_workers", "DEFAULT.osapi_volume_workers", "DEFAULT.osapi_share_workers", "DEFAULT.workers", "heat_api.workers", "service:api.workers"] {
+	for key in ["DEFAULT.osapi_compute_workers", "DEFAULT.osapi_volume_workers", "DEFAULT.osapi_share_workers", "DEFAULT.workers", "api.api_workers", "heat_api.workers", "service:api.workers"] {
 		(key): "api"
 	}
 	"heat_api_cfn.workers": "apiCfn"
