@@ -14,7 +14,7 @@ export PATH := $(PATH):/usr/local/go/bin
 with = PATH=$$(ci/tools $(1));
 
 .PHONY: help build bin/windlass bin/windlass-pod test lint lint-go lint-shell lint-charts generate check-generated \
-	pod-image lint-workflows options images push dist chart-ci demo demo-cloud demo-down e2e test-kill soak bench
+	pod-image lint-workflows options images push dist chart-ci demo demo-cloud demo-down e2e e2e-all test-kill soak bench
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' Makefile
@@ -55,8 +55,7 @@ test-kill: ## kill the operator after every single write of an install and an up
 	$(call with,test) KUBEBUILDER_ASSETS=$${PATH%%:*} go test ./test/integration -v -timeout 60m -run KillAfterAnyWrite -kill-runs 0
 
 bench: build ## print each figure beside its target; BENCH="-test.run Converge" takes only some
-	@$(call with,test) go test -c -tags bench -o bin/bench ./ci/bench; \
-		cd ci/bench; KUBEBUILDER_ASSETS=$${PATH%%:*} ../../bin/bench -test.timeout 3h $(BENCH)
+	@ci/lib/bench $(BENCH)
 
 lint: lint-shell lint-workflows lint-charts lint-go ## check Go, shell scripts, workflows and charts
 
@@ -114,5 +113,8 @@ demo-down: ## remove the demo's cluster
 
 e2e: ## run SCENARIO=name on real pods; KEEP=1 keeps its cluster
 	@ci/lib/e2e "$$SCENARIO"
+
+e2e-all: ## run every scenario that has not passed at this commit, and print a table; SCENARIOS="NAME ..." takes only some
+	@ci/lib/e2e-all $(SCENARIOS)
 
 export SCENARIO KEEP

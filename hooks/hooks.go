@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/windlass-operator/windlass/pkg/api/finding"
 	"github.com/windlass-operator/windlass/pkg/api/ledger"
@@ -29,8 +30,8 @@ const Placeholder = "PLACEHOLDER"
 type Watch interface {
 	// AllSecretsInUse reports whether the cache is synced, and every Secret whose label has the value "true" is used.
 	AllSecretsInUse(label string, used func(name string) bool) bool
-	// WatchAll triggers a reconcile when any object of a kind changes in the namespace.
-	WatchAll(gvk schema.GroupVersionKind)
+	// ListAndWatch lists the namespace's objects of a kind that match, and triggers a reconcile when any such object changes.
+	ListAndWatch(ctx context.Context, gvk schema.GroupVersionKind, selector labels.Selector, into client.ObjectList) error
 }
 
 // Env is the input of Gather.

@@ -98,7 +98,8 @@ func runWithFakeServers(ctx context.Context, t *testing.T, restConfig *rest.Conf
 	harness.QPS = -1
 	c := mustValue(client.NewWithWatch(harness, client.Options{}))
 	o := (&testenv.Cluster{Config: restConfig, Client: c, Catalog: kinds}).NewOperator(t, namespace)
-	o.Options.LeaseNamespace = namespace
+	o.Options.LeaseNamespace, o.Options.SkipCRDs = namespace, false
+	o.Options.Hosts, o.Options.DialKeystone = nil, dialStandIns
 	must(t, operator.Run(ctx, restConfig, o.Pipeline, o.Options))
 }
 

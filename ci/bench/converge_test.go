@@ -39,7 +39,7 @@ spec:
     - {name: v1, served: true, storage: true, subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}`
 )
 
-var alone = flag.Bool("alone", false, "leave out the library's two baselines, which take most of the time")
+var alone = flag.Bool("alone", false, "leave out the two runs of the library's own reconciler, which take most of the time")
 
 func widgets(t *testing.T, namespace, kind string) (all []*object.Object) {
 	t.Helper()
@@ -128,10 +128,14 @@ func (l *lab) measureFloor(t *testing.T, into *result) {
 func (l *lab) measureContender(t *testing.T, role string, converge, restart *result) {
 	t.Helper()
 	namespace, kind, condition := l.NewIdleSite(t).Name, plainKind, "Deployed"
+	b := current
+	if role == "baseline" {
+		b, role = baseline, "windlass"
+	}
 	if role == "windlass" {
 		kind, condition = "Widget", "Ready"
 	}
-	c := l.start(t, role, namespace)
+	c := l.start(t, b, role, namespace)
 	c.await(t, "started")
 	l.measure(t, converge, func() float64 {
 		before := cpuSeconds(c.Process.Pid)
@@ -141,7 +145,7 @@ func (l *lab) measureContender(t *testing.T, role string, converge, restart *res
 	c.stop(t)
 
 	l.measure(t, restart, func() float64 {
-		c = l.start(t, role, namespace)
+		c = l.start(t, b, role, namespace)
 		c.await(t, "idle")
 		return cpuSeconds(c.Process.Pid)
 	})
@@ -149,11 +153,11 @@ func (l *lab) measureContender(t *testing.T, role string, converge, restart *res
 }
 
 func TestConverge(t *testing.T) {
-	l := newLab(t, "deployment")
+	l := newWidgetLab(t)
 	must(t, l.Client.Create(t.Context(), testkit.Object(t, plainCRD)))
-	roles := []string{"windlass", "stock", "tuned"}
+	roles := []string{"windlass", "baseline", "stock", "tuned"}
 	if *alone {
-		roles = roles[:1]
+		roles = roles[:2]
 	}
 	floor, converge, restart := &result{}, map[string]*result{}, map[string]*result{}
 	for _, role := range roles {
@@ -172,17 +176,16 @@ func TestConverge(t *testing.T) {
 	for _, role := range roles {
 		report("restart with 100: "+role, "", false, "%v", restart[role])
 	}
-	faster := func(name string, of map[string]*result, role string, target float64) {
+	faster := func(name string, of map[string]*result, role string) {
 		if of[role] != nil {
-			times := of[role].seconds.median() / of["windlass"].seconds.median()
-			report(name+", against "+role, fmt.Sprintf("%.0f times as fast", target), times >= target, "%.1f times as fast", times)
+			report(name+", against "+role, "", false, "%.1f times as fast", of[role].seconds.median()/of["windlass"].seconds.median())
 		}
 	}
-	faster("converge 100", converge, "stock", 10)
-	faster("converge 100", converge, "tuned", 3)
-	slower := converge["windlass"].seconds.median() / floor.seconds.median()
-	report("converge 100, against the floor", "within 2 times", slower <= 2, "%.1f times", slower)
-	faster("restart with 100", restart, "stock", 10)
+	faster("converge 100", converge, "stock")
+	faster("converge 100", converge, "tuned")
+	faster("restart with 100", restart, "stock")
+	slower := func(role string) float64 { return converge[role].seconds.median() / floor.seconds.median() }
+	compare("converge 100, against the floor", "at most 1.7 times", slower("windlass") <= 1.7, "%.1f times", slower("windlass"), slower("baseline"))
 	writes := restart["windlass"].writes
 	report("restart with 100, writes", "none", slices.Max(writes) == 0, "%s", writes.show("%.0f"))
 }

@@ -38,16 +38,16 @@ type lab struct {
 	audit      *os.File
 }
 
-func newLab(t *testing.T, simulated ...string) *lab {
+func newLab(t *testing.T, options testenv.Options) *lab {
 	t.Helper()
 	dir := t.TempDir()
 	policy, log := filepath.Join(dir, "policy.yaml"), filepath.Join(dir, "audit.log")
 	must(t, os.WriteFile(policy, []byte(auditPolicy), 0o600))
 	audit := mustValue(os.Create(log))
-	cluster, err := testenv.Options{
-		Catalog: mustValue(widget.Catalog()), Simulated: simulated,
-		Flags: map[string]string{"audit-policy-file": policy, "audit-log-path": log, "audit-log-maxsize": "100000"},
-	}.Start()
+	options.Flags = map[string]string{"audit-policy-file": policy, "audit-log-path": log, "audit-log-maxsize": "100000"}
+	// etcd's default quota of 2 GB does not hold five minutes of a large fleet's history.
+	options.Flags["etcd-compaction-interval"] = "1m"
+	cluster, err := options.Start()
 	t.Cleanup(func() { must(t, cluster.Stop()) })
 	must(t, err)
 	kubeconfig, err := cluster.AddAdministrator(countedUser)
@@ -55,6 +55,12 @@ func newLab(t *testing.T, simulated ...string) *lab {
 	l := &lab{Cluster: cluster, kubeconfig: filepath.Join(dir, "kubeconfig"), audit: audit}
 	must(t, os.WriteFile(l.kubeconfig, kubeconfig, 0o600))
 	return l
+}
+
+// newWidgetLab has the Widget kind. Its Deployments roll out at once, with no pods.
+func newWidgetLab(t *testing.T) *lab {
+	t.Helper()
+	return newLab(t, testenv.Options{Catalog: mustValue(widget.Catalog()), Simulated: []string{"deployment"}})
 }
 
 // requests counts API requests, except watches and those for the lease.
@@ -97,17 +103,18 @@ func (l *lab) serverCPU(t *testing.T) float64 {
 	return mustValue(strconv.ParseFloat(string(regexp.MustCompile(`\nprocess_cpu_seconds_total (\S+)`).FindSubmatch(metrics)[1]), 64))
 }
 
-// contender is an operator under measurement: a child process of this test binary that runs TestContender.
+// contender is an operator under measurement: a child process that runs TestContender.
 type contender struct {
 	*exec.Cmd
 	stdin  io.Closer
 	output *bufio.Scanner
 }
 
-func (l *lab) start(t *testing.T, role, namespace string) *contender {
+func (l *lab) start(t *testing.T, b build, role, namespace string, variables ...string) *contender {
 	t.Helper()
-	c := &contender{Cmd: exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestContender$", "-test.timeout=0")}
+	c := &contender{Cmd: exec.CommandContext(t.Context(), b.path("bin/bench"), "-test.run=^TestContender$", "-test.timeout=0")}
 	c.Env = append(os.Environ(), roleVariable+"="+role, namespaceVariable+"="+namespace, "KUBECONFIG="+l.kubeconfig, harnessVariable+"="+l.Kubeconfig)
+	c.Env = append(c.Env, variables...)
 	if *profiles != "" {
 		c.Args = append(c.Args, "-profiles", *profiles, fmt.Sprintf("-test.cpuprofile=%s/%s-%d.cpu", *profiles, role, time.Now().UnixMilli()))
 	}

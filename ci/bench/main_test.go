@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"text/tabwriter"
@@ -17,9 +18,16 @@ import (
 )
 
 type figure struct {
-	name, measured, target string
-	reached                bool
+	name, measured, baseline, target string
+	reached                          bool
 }
+
+// build is a checkout with bin/windlass and bin/bench. ci/lib/bench prepares both.
+type build string
+
+var current, baseline = build("../.."), build(os.Getenv("BENCH_BASELINE"))
+
+func (b build) path(name string) string { return filepath.Join(string(b), name) }
 
 var figures []figure
 
@@ -29,7 +37,18 @@ var runs = flag.Int("runs", 3, "runs of each comparison")
 
 // report adds a figure to the final table. A figure without a target is only informational.
 func report(name, target string, reached bool, format string, args ...any) {
-	figures = append(figures, figure{name, fmt.Sprintf(format, args...), target, reached})
+	add(figure{name: name, measured: fmt.Sprintf(format, args...), target: target, reached: reached})
+}
+
+// compare is report for a figure that the baseline has too.
+func compare[T any](name, target string, reached bool, format string, measured, ofBaseline T) {
+	add(figure{name, fmt.Sprintf(format, measured), fmt.Sprintf(format, ofBaseline), target, reached})
+}
+
+// add also prints the figure at once, because a run takes hours.
+func add(f figure) {
+	figures = append(figures, f)
+	fmt.Fprintf(os.Stderr, "==> %s: %s\n", f.name, f.measured)
 }
 
 // samples are the results of a few runs.
@@ -57,6 +76,7 @@ func TestMain(m *testing.M) {
 		os.Exit(code)
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "WHAT\tMEASURED\tBASELINE\tTARGET")
 	reached, targets := 0, 0
 	for _, f := range figures {
 		outcome := ""
@@ -66,7 +86,7 @@ func TestMain(m *testing.M) {
 		if f.target != "" && f.reached {
 			outcome, reached = "reached", reached+1
 		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", f.name, f.measured, f.target, outcome)
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", f.name, f.measured, f.baseline, f.target, outcome)
 	}
 	_ = table.Flush()
 	fmt.Printf("%d of %d targets reached\n", reached, targets)

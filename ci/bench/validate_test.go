@@ -69,8 +69,11 @@ func TestReview(t *testing.T) {
 	for _, name := range testkit.SeparateExamples(t, "../..") {
 		args = append(args, "-f", name)
 	}
-	cloud := seconds(t, "../../bin/windlass", "validate", "-f", "../../examples/cloud")
-	report("validate of examples/cloud", "under 1 s", cloud.median() < 1, "%s s", cloud.show("%.2f"))
+	validateCloud := func(b build) samples {
+		return seconds(t, b.path("bin/windlass"), "validate", "-f", b.path("examples/cloud"))
+	}
+	cloud, before := validateCloud(current), validateCloud(baseline)
+	compare("validate of examples/cloud", "twice as fast", 2*cloud.median() <= before.median(), "%s s", cloud.show("%.2f"), before.show("%.2f"))
 	whole := seconds(t, "../../bin/windlass", args...)
 	report("validate of all services", "under 1 s", whole.median() < 1, "%s s", whole.show("%.2f"))
 

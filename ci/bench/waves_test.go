@@ -101,7 +101,7 @@ func TestWaves(t *testing.T) {
 
 // TestWavesUnderLoad upgrades one Widget repeatedly while 100 other Widgets converge.
 func TestWavesUnderLoad(t *testing.T) {
-	l := newLab(t, "deployment")
+	l := newWidgetLab(t)
 	var afterJob, afterDeletion []time.Duration
 	for range 3 * *runs {
 		site := l.NewSite(t)

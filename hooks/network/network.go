@@ -8,6 +8,7 @@ package network
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -77,18 +78,31 @@ func loginKind(policy *object.Object) (kind, field string) {
 	return kind, field
 }
 
+// nodeClients maps the plural of each per-node kind in annotation.NodeClients to the plural of its service.
+func nodeClients(policy *object.Object) map[string]string {
+	services := map[string]string{}
+	for _, item := range object.AnnotationList(policy, annotation.NodeClients) {
+		nodes, service, _ := strings.Cut(item, "=")
+		services[nodes] = service
+	}
+	return services
+}
+
 func listLogins(ctx context.Context, env *hooks.Env, policy *object.Object) ([]*object.Object, error) {
 	kind, _ := loginKind(policy)
 	if kind == "" {
 		return nil, nil
 	}
 	version := env.Resource.GroupVersionKind().GroupVersion()
-	if env.Watch != nil {
-		env.Watch.WatchAll(version.WithKind(kind))
-	}
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(version.WithKind(kind + "List"))
-	if err := env.Store.List(ctx, nil, list); err != nil && !store.IsKindNotServed(err) {
+	var err error
+	if env.Watch != nil {
+		err = env.Watch.ListAndWatch(ctx, version.WithKind(kind), object.ExceptParents(slices.Collect(maps.Keys(nodeClients(policy)))), list)
+	} else {
+		err = env.Store.List(ctx, nil, list)
+	}
+	if err != nil && !store.IsKindNotServed(err) {
 		return nil, err
 	}
 	var logins []*object.Object
@@ -101,7 +115,11 @@ func listLogins(ctx context.Context, env *hooks.Env, policy *object.Object) ([]*
 // clientsOf returns the resources whose pods connect to a server, sorted. A zero Parent stands for unknown clients.
 func clientsOf(policy, server *object.Object, candidates []*object.Object) (clients []object.Parent) {
 	kind, field := loginKind(policy)
+	ofNodes := nodeClients(policy)
 	for _, login := range candidates {
+		if ofNodes[object.ParentOf(login).Plural] != "" {
+			continue
+		}
 		name, _, _ := unstructured.NestedString(login.Object, "spec", field, "name")
 		if login.GetKind() == kind && name == server.GetName() && login.GetNamespace() == server.GetNamespace() {
 			clients = append(clients, object.ParentOf(login))
@@ -121,7 +139,7 @@ func peersOf(policy *object.Object, clients []object.Parent) []networkingv1.Netw
 	pods := func(labels map[string]string) networkingv1.NetworkPolicyPeer {
 		return networkingv1.NetworkPolicyPeer{PodSelector: &metav1.LabelSelector{MatchLabels: labels}}
 	}
-	peers := []networkingv1.NetworkPolicyPeer{pods(object.ParentOf(policy).Labels())}
+	peers, ofNodes := []networkingv1.NetworkPolicyPeer{pods(object.ParentOf(policy).Labels())}, nodeClients(policy)
 	for _, client := range clients {
 		switch {
 		case slices.Contains(object.AnnotationList(policy, annotation.HostNetworkClients), client.Plural):
@@ -130,6 +148,11 @@ func peersOf(policy *object.Object, clients []object.Parent) []networkingv1.Netw
 			return nil
 		case client != object.Parent{}:
 			peers = append(peers, pods(client.Labels()))
+			for _, nodes := range slices.Sorted(maps.Keys(ofNodes)) {
+				if ofNodes[nodes] == client.Plural {
+					peers = append(peers, pods(map[string]string{object.ParentPluralLabel: nodes}))
+				}
+			}
 		case object.Annotation(policy, annotation.Clients) == admitsNamespace:
 			peers = append(peers, pods(nil))
 		}

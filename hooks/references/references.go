@@ -25,9 +25,12 @@ func Gather(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *h
 		if err != nil {
 			return err
 		}
+		followed := append(object.AnnotationList(o, annotation.RestartOn), object.AnnotationList(o, annotation.Copy)...)
 		for _, reference := range object.References(&pod.Spec) {
 			key := reference.Key
-			if objects[key] != nil || seen[key] {
+			// Nothing depends on the content of such a ConfigMap, and each node has some that would need a watch.
+			isIgnored := key.Kind == "ConfigMap" && reference.Optional && !slices.Contains(followed, reference.Volume)
+			if objects[key] != nil || seen[key] || isIgnored {
 				continue
 			}
 			seen[key] = true

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -66,13 +67,17 @@ type Watcher interface {
 
 // Shared holds the dependencies of all controllers.
 type Shared struct {
-	// Client is uncached, so that a reconcile sees every earlier write.
+	// Client is uncached, so that a reconcile sees every earlier write. For the exception, see watch.Reader.UsesCopies.
 	Client client.Client
 	Events events.EventRecorder
 	Helm   *release.Helm
 	Hub    *watch.Hub
 	// Namespaces is empty for all.
 	Namespaces []string
+	// Cache has the metadata of the resources that this process reconciles.
+	Cache client.Reader
+	// PerNodePlurals names the per-node kinds.
+	PerNodePlurals []string
 }
 
 type reconciler struct {
@@ -168,16 +173,17 @@ func (r *reconciler) Reconcile(managerCtx context.Context, request reconcile.Req
 	resource.SetGroupVersionKind(r.kind.GVK())
 	resource.SetNamespace(request.Namespace)
 	resource.SetName(request.Name)
-	err := r.Client.Get(ctx, request.NamespacedName, resource)
+	reader := r.Hub.Begin(watch.Subscriber{Namespace: request.Namespace, Parent: object.AsParent(resource)}, r.Client)
+	defer r.Hub.End(reader)
+	err := r.readResource(ctx, reader, resource)
 	if client.IgnoreNotFound(err) != nil {
 		return reconcile.Result{}, err
 	}
-	rec := newReconciliation(r.Shared, r.kind, resource)
-	defer r.Hub.End(rec.reader)
+	rec := newReconciliation(r.Shared, r.kind, resource, reader)
 	if err != nil {
 		return reconcile.Result{}, r.forget(ctx, request, rec)
 	}
-	defer r.throttle(request, rec.Now)
+	defer r.throttle(request, rec)
 
 	var result outcome.Outcome
 	switch {
@@ -188,7 +194,7 @@ func (r *reconciler) Reconcile(managerCtx context.Context, request reconcile.Req
 			return reconcile.Result{}, nil
 		}
 	case status.IsPaused(resource):
-		return reconcile.Result{}, r.writePaused(ctx, resource)
+		return reconcile.Result{}, rec.writePaused(ctx)
 	default:
 		result, err = r.logic.Converge(ctx, rec)
 	}
@@ -198,9 +204,22 @@ func (r *reconciler) Reconcile(managerCtx context.Context, request reconcile.Req
 	return r.report(statusCtx, request, rec, result, err)
 }
 
-func (r *reconciler) throttle(request reconcile.Request, started time.Time) {
+// readResource also decides whether the reconcile reads copies. Only the resources of nodes do, which are many and have no Jobs.
+func (r *reconciler) readResource(ctx context.Context, reader *watch.Reader, resource *object.Object) error {
+	key, cached := client.ObjectKeyFromObject(resource), &metav1.PartialObjectMetadata{}
+	cached.SetGroupVersionKind(r.kind.GVK())
+	if len(r.PerNodePlurals) > 0 && r.Cache.Get(ctx, key, cached) == nil && cached.DeletionTimestamp == nil {
+		isOfNode := slices.Contains(r.PerNodePlurals, object.ParentOf(cached).Plural)
+		reader.UsesCopies = r.kind.PerNode || isOfNode && r.kind.Chart == nil
+	}
+	err := reader.GetAtLeast(ctx, key, resource, cached.ResourceVersion)
+	reader.UsesCopies = reader.UsesCopies && err == nil && resource.GetDeletionTimestamp() == nil
+	return err
+}
+
+func (r *reconciler) throttle(request reconcile.Request, rec *Reconciliation) {
 	if _, isWatcher := r.logic.(Watcher); isWatcher {
-		r.notBefore.Store(request, time.Now().Add(min(throttleFactor*time.Since(started), maxThrottle)))
+		r.notBefore.Store(request, time.Now().Add(min(max(throttleFactor*time.Since(rec.Now), rec.Pause), maxThrottle)))
 	}
 }
 
@@ -208,7 +227,7 @@ func (r *reconciler) forget(ctx context.Context, request reconcile.Request, rec 
 	phases.current.Delete(resourceKey{r.kind.Name, request.NamespacedName})
 	r.conflicts.Forget(request)
 	r.notBefore.Delete(request)
-	r.Hub.Subscribe(rec.reader, nil, nil)
+	r.Hub.Subscribe(rec.Reader, nil, nil)
 	_, err := r.logic.Finalize(ctx, rec)
 	return err
 }
@@ -229,11 +248,11 @@ func (r *reconciler) report(ctx context.Context, request reconcile.Request, rec 
 		result = outcome.Blocked(outcome.ReconcileError, "%v", err)
 	default:
 		// The priority puts a resource that is rolling out before those that have not started.
-		r.Hub.Subscribe(rec.reader, rec.targets, func() { r.queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(1)}, request) })
+		r.Hub.Subscribe(rec.Reader, rec.targets, func() { r.queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(1)}, request) })
 	}
 	rec.Report.Outcome = result
 	if err != nil || !rec.skipStatus {
-		err = errors.Join(err, r.writeStatus(ctx, rec.Resource, rec.Report))
+		err = errors.Join(err, rec.writeStatus(ctx))
 	}
 	if err != nil {
 		return reconcile.Result{}, err

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -23,7 +25,7 @@ import (
 	"github.com/windlass-operator/windlass/pkg/kube/watch"
 )
 
-// Reconciliation is the state of one reconcile of one resource. Decisions depend on the cluster only, never on an earlier reconcile.
+// Reconciliation is the state of one reconcile of one resource. Decisions depend only on the state of the cluster.
 type Reconciliation struct {
 	Shared
 	Resource *object.Object
@@ -37,14 +39,17 @@ type Reconciliation struct {
 	Sensitive []string
 	// Release is nil until OpenRelease has run.
 	Release *release.Release
+	// Reader is Client.
+	Reader *watch.Reader
+	// Pause is the least time until the next reconcile of a Watcher's resource.
+	Pause time.Duration
 
 	kind       *catalog.Kind
-	reader     *watch.Reader
 	targets    map[watch.Target]bool
 	skipStatus bool
 }
 
-func newReconciliation(shared Shared, kind *catalog.Kind, resource *object.Object) *Reconciliation {
+func newReconciliation(shared Shared, kind *catalog.Kind, resource *object.Object, reader *watch.Reader) *Reconciliation {
 	before := status.Of(resource)
 	r := &Reconciliation{
 		Shared: shared, kind: kind, Resource: resource, Now: time.Now(), targets: map[watch.Target]bool{},
@@ -54,17 +59,19 @@ func newReconciliation(shared Shared, kind *catalog.Kind, resource *object.Objec
 	if before.ObservedGeneration == resource.GetGeneration() {
 		r.Report.Tests = before.Report
 	}
-	r.reader = shared.Hub.Begin(watch.Subscriber{Namespace: resource.GetNamespace(), Parent: r.Parent()}, shared.Client)
-	r.Client = r.reader
+	r.Reader, r.Client = reader, reader
 	r.Store = &store.Cluster{Client: r.Client, Namespace: resource.GetNamespace(), OnGet: r.watchRead, OnSave: r.watchSaved}
 	return r
 }
 
 func (r *Reconciliation) watchRead(gvk schema.GroupVersionKind, name string, found client.Object) {
+	target := watch.Target{GVK: gvk, Name: name}
 	if found != nil && object.ParentOf(found) == r.Parent() {
-		name = ""
+		target.Name = ""
+	} else if found != nil && r.Resource.GetNamespace() != "" {
+		target.HasParent = object.ParentOf(found) != object.Parent{}
 	}
-	r.targets[watch.Target{GVK: gvk, Name: name}] = true
+	r.targets[target] = true
 }
 
 // watchSaved replaces the watch by name on an object that was missing with the cheaper watch on the resource's own objects.
@@ -86,7 +93,7 @@ func (r *Reconciliation) AllSecretsInUse(label string, used func(name string) bo
 	gvk := corev1.SchemeGroupVersion.WithKind("Secret")
 	// If the watch is behind, the event of an unused Secret triggers another reconcile.
 	r.WatchOwn(gvk)
-	secrets, synced := r.reader.Watched(gvk)
+	secrets, synced := r.Reader.Watched(gvk)
 	return synced && !slices.ContainsFunc(secrets, func(o client.Object) bool { return o.GetLabels()[label] == "true" && !used(o.GetName()) })
 }
 
@@ -98,6 +105,12 @@ func (r *Reconciliation) WatchOwn(gvk schema.GroupVersionKind) {
 // WatchAll triggers a reconcile when any object of this kind changes. Use it only for kinds with few objects.
 func (r *Reconciliation) WatchAll(gvk schema.GroupVersionKind) {
 	r.targets[watch.Target{GVK: gvk, Name: watch.All}] = true
+}
+
+// ListAndWatch implements hooks.Watch.
+func (r *Reconciliation) ListAndWatch(ctx context.Context, gvk schema.GroupVersionKind, selector labels.Selector, into client.ObjectList) error {
+	r.targets[watch.Target{GVK: gvk, Name: watch.All, Selector: selector.String()}] = true
+	return r.Store.Select(ctx, selector, into)
 }
 
 // Watch triggers a reconcile when the object changes.
@@ -116,10 +129,33 @@ func (r *Reconciliation) RecordEvent(ctx context.Context, reason, format string,
 	r.event(r.Resource, false, reason, message)
 }
 
-// Inspect lists and watches the resource's pods, and returns an Inspector for its workloads and Jobs.
+// Pods returns and watches the resource's pods. A list makes the API server search all pods of the namespace, so the resource of a
+// node takes the names from the watch.
+func (r *Reconciliation) Pods(ctx context.Context) ([]corev1.Pod, error) {
+	gvk := corev1.SchemeGroupVersion.WithKind("Pod")
+	r.WatchOwn(gvk)
+	var pods corev1.PodList
+	watched, synced := r.Reader.Watched(gvk)
+	if !synced || !r.Reader.UsesCopies {
+		err := r.Store.List(ctx, r.Parent().Labels(), &pods)
+		return pods.Items, err
+	}
+	slices.SortFunc(watched, func(a, b client.Object) int { return strings.Compare(a.GetName(), b.GetName()) })
+	for _, o := range watched {
+		var pod corev1.Pod
+		if err := r.Client.Get(ctx, client.ObjectKeyFromObject(o), &pod); err == nil {
+			pods.Items = append(pods.Items, pod)
+		} else if !apierrors.IsNotFound(err) {
+			return nil, err
+		}
+	}
+	return pods.Items, nil
+}
+
+// Inspect returns an Inspector for the resource's workloads and Jobs.
 func (r *Reconciliation) Inspect(ctx context.Context) (*rollout.Inspector, error) {
-	r.WatchOwn(corev1.SchemeGroupVersion.WithKind("Pod"))
-	return rollout.NewInspector(ctx, r.Store, r.Parent(), func(after time.Duration) { r.Alarm.Set(r.Now.Add(after)) })
+	pods, err := r.Pods(ctx)
+	return rollout.NewInspector(r.Store, pods, func(after time.Duration) { r.Alarm.Set(r.Now.Add(after)) }), err
 }
 
 // ReportFindings puts the warnings into the report, and returns the errors as an outcome.

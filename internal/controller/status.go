@@ -110,14 +110,15 @@ var phaseByReason = map[outcome.Reason]string{
 	outcome.TestsFailed:          status.Failed,
 }
 
-// writeStatus sets the status from a report, if that changes it.
-func (s Shared) writeStatus(ctx context.Context, resource *object.Object, report Report) error {
+// writeStatus sets the status from the report, if that changes the status.
+func (r *Reconciliation) writeStatus(ctx context.Context) error {
+	resource, report := r.Resource, r.Report
 	report.Outcome.Message = shorten(report.Outcome.Message, maxMessageLength)
 	report.Warnings = report.Warnings[:min(len(report.Warnings), maxWarnings)]
 	before := status.Of(resource)
 	after := nextStatus(before, report, resource.GetGeneration(), time.Now())
 	phases.current.Store(resourceKey{resource.GetKind(), client.ObjectKeyFromObject(resource)}, after.Phase)
-	if err := s.patchStatus(ctx, resource, before, after); err != nil {
+	if err := r.patchStatus(ctx, before, after); err != nil {
 		return err
 	}
 
@@ -125,19 +126,19 @@ func (s Shared) writeStatus(ctx context.Context, resource *object.Object, report
 		log.FromContext(ctx).Info("status changed", "phase", after.Phase, "message", report.Outcome.Message)
 	}
 	if after.Phase != before.Phase && after.Phase != status.Updating {
-		s.event(resource, after.Phase != status.Updated, after.Phase, report.Outcome.Message)
+		r.event(resource, after.Phase != status.Updated, after.Phase, report.Outcome.Message)
 	}
 	for _, warning := range after.Warnings {
 		if !slices.Contains(before.Warnings, warning) {
-			s.event(resource, true, "SpecWarning", warning)
+			r.event(resource, true, "SpecWarning", warning)
 		}
 	}
 	return nil
 }
 
-func (s Shared) writePaused(ctx context.Context, resource *object.Object) error {
-	before := status.Of(resource)
-	return s.patchStatus(ctx, resource, before, pausedStatus(before, resource.GetGeneration(), time.Now()))
+func (r *Reconciliation) writePaused(ctx context.Context) error {
+	before := status.Of(r.Resource)
+	return r.patchStatus(ctx, before, pausedStatus(before, r.Resource.GetGeneration(), time.Now()))
 }
 
 func (s Shared) event(resource *object.Object, warning bool, reason, message string) {
@@ -150,18 +151,18 @@ func (s Shared) event(resource *object.Object, warning bool, reason, message str
 	s.Events.Eventf(resource, nil, eventType, reason, "Reconcile-"+object.Digest(message), "%s", shorten(message, maxNoteLength))
 }
 
-func (s Shared) patchStatus(ctx context.Context, resource *object.Object, before, after status.Status) error {
+func (r *Reconciliation) patchStatus(ctx context.Context, before, after status.Status) error {
 	if equality.Semantic.DeepEqual(before, after) {
 		return nil
 	}
 	patch, err := json.Marshal([]map[string]any{
-		{"op": "test", "path": "/metadata/uid", "value": resource.GetUID()},
+		{"op": "test", "path": "/metadata/uid", "value": r.Resource.GetUID()},
 		{"op": "add", "path": "/status", "value": after},
 	})
 	if err != nil {
 		return err
 	}
-	err = s.Client.Status().Patch(ctx, resource.DeepCopy(), client.RawPatch(types.JSONPatchType, patch))
+	err = r.Reader.PatchStatus(ctx, r.Resource.DeepCopy(), client.RawPatch(types.JSONPatchType, patch))
 	return client.IgnoreNotFound(err)
 }
 

@@ -72,7 +72,7 @@ func newShared(ctx context.Context, mgr manager.Manager, namespaces []string) (c
 	}
 	metadataClient, err := metadata.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
 	return controller.Shared{
-		Client: direct, Events: mgr.GetEventRecorder(name), Helm: helm, Namespaces: namespaces,
+		Client: direct, Events: mgr.GetEventRecorder(name), Helm: helm, Namespaces: namespaces, Cache: mgr.GetCache(),
 		Hub: watch.NewHub(ctx, metadataClient, mgr.GetRESTMapper(), len(namespaces) == 0),
 	}, err
 }

@@ -98,7 +98,7 @@ func Run(ctx context.Context, restConfig *rest.Config, p *pipeline.Pipeline, opt
 		Period: cmp.Or(options.KeystonePeriod, identity.DefaultPeriod),
 	}
 	nodesShared := &nodes.Shared{
-		Pipeline: p, Keystones: keystones, Cache: mgr.GetCache(), FakeHosts: options.Hosts,
+		Pipeline: p, Keystones: keystones, NodeCache: mgr.GetCache(), FakeHosts: options.Hosts,
 		Gateways: options.Gateways, Confinement: options.Confinement, BMCs: options.BMCs,
 	}
 	if options.Gateways == nil {
@@ -177,6 +177,15 @@ func addControllers(ctx context.Context, mgr manager.Manager, nodesShared *nodes
 		return err
 	}
 	p, keystones := nodesShared.Pipeline, nodesShared.Keystones
+	for _, kind := range p.Catalog.Kinds {
+		if kind.PerNode {
+			shared.PerNodePlurals = append(shared.PerNodePlurals, kind.Plural)
+		}
+	}
+	var cachedNodes pipeline.NodeLister
+	if slices.ContainsFunc(kinds, func(kind *catalog.Kind) bool { return kind.GVK() == nodespec.SetKind }) {
+		cachedNodes = nodesShared.ListNodes
+	}
 	for _, kind := range kinds {
 		logic := map[string]controller.Logic{
 			login.MySQLKind:          login.Logic{Kind: kind, Driver: options.DialMySQL},
@@ -194,7 +203,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, nodesShared *nodes
 		case kind.Chart != nil && kind.Chart.Ordinary:
 			logic = ordinary.Logic{Kind: kind}
 		case kind.Chart != nil:
-			logic = service.Logic{Kind: kind, Pipeline: p, Protocols: protocols, Probe: options.Probe}
+			logic = service.Logic{Kind: kind, Pipeline: p, Protocols: protocols, Probe: options.Probe, Nodes: cachedNodes}
 			logic = nodes.Guard{Logic: logic, Shared: nodesShared}
 		case logic == nil:
 			return fmt.Errorf("%s has neither a chart nor a controller", kind.Name)

@@ -27,6 +27,8 @@ import (
 
 const (
 	maxHistory = 10
+	// maxNodeHistory is lower, because each revision is a Secret, and there may be thousands of nodes.
+	maxNodeHistory = 4
 	// hookTimeout is for the Helm hooks of an ordinary chart, and is Helm's own default.
 	hookTimeout = 5 * time.Minute
 )
@@ -67,7 +69,7 @@ func (r *Release) reconcile(ctx context.Context, chartValues map[string]any, man
 		})),
 		//nolint:staticcheck // Deprecated, but the reconciler panics without it.
 		reconciler.WithValueMapper(values.MapperFunc(func(v chartutil.Values) chartutil.Values { return v })),
-		reconciler.WithMaxReleaseHistory(maxHistory),
+		reconciler.WithMaxReleaseHistory(r.historyLimit()),
 		reconciler.WithWaitForDeletionTimeout(100*time.Millisecond),
 	)
 	if err != nil {
@@ -75,6 +77,14 @@ func (r *Release) reconcile(ctx context.Context, chartValues map[string]any, man
 	}
 	_, err = library.Reconcile(ctx, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(r.resource)})
 	return err
+}
+
+// historyLimit keeps failed revisions, from whose number the next retry's delay is computed.
+func (r *Release) historyLimit() int {
+	if r.kind.PerNode && r.newest(helmrelease.StatusDeployed) == 0 {
+		return maxNodeHistory
+	}
+	return maxHistory
 }
 
 // chart returns the chart to give to Helm. A windlass chart is already rendered, so its templates are left out: Helm would render

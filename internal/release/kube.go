@@ -11,8 +11,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/cli-runtime/pkg/resource"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/windlass-operator/windlass/pkg/kube/object"
+	"github.com/windlass-operator/windlass/pkg/kube/watch"
 )
 
 // kubeClient is Helm's Kubernetes client for windlass charts. It skips requests that the reconcile has already made.
@@ -38,8 +40,9 @@ func (k kubeClient) Build(manifest io.Reader, validate bool) (kube.ResourceList,
 }
 
 func (k kubeClient) Create(resources kube.ResourceList) (*kube.Result, error) {
+	end := k.beginWrites(resources)
 	result, err := k.Client.Create(resources)
-	k.recordWritten(result)
+	end(result, err)
 	return result, err
 }
 
@@ -51,21 +54,38 @@ func (k kubeClient) Update(original, target kube.ResourceList, force bool) (*kub
 		return before != nil && before != info && k.release.Live[object.KeyOf(o)] != nil && reflect.DeepEqual(before.Object, o)
 	})
 	original, target = original.Difference(same), target.Difference(same)
+	end := k.beginWrites(slices.Concat(target, original.Difference(target)))
 	result, err := k.Client.Update(original, target, force)
-	if err != nil {
+	if end(result, err); err != nil {
 		return result, err
 	}
-	k.recordWritten(result)
 	return result, checkDeleted(original.Difference(target).Difference(result.Deleted))
 }
 
-func (k kubeClient) recordWritten(result *kube.Result) {
-	if result == nil {
-		return
+// beginWrites tells the reconcile's client of Helm's writes. end must be called with their result.
+func (k kubeClient) beginWrites(resources kube.ResourceList) (end func(*kube.Result, error)) {
+	ends := map[*resource.Info]func(client.Object){}
+	if reader, watches := k.release.client.(*watch.Reader); watches {
+		for _, info := range resources {
+			ends[info] = reader.BeginWrite(info.Object.(*object.Object))
+		}
 	}
-	for _, info := range slices.Concat(result.Created, result.Updated) {
-		if o, is := info.Object.(*object.Object); is {
-			k.release.written = append(k.release.written, o)
+	return func(result *kube.Result, err error) {
+		var written kube.ResourceList
+		if err == nil {
+			written = slices.Concat(result.Created, result.Updated)
+		}
+		for _, info := range written {
+			if o, is := info.Object.(*object.Object); is {
+				k.release.written = append(k.release.written, o)
+			}
+		}
+		for info, end := range ends {
+			if answer, is := info.Object.(*object.Object); is && slices.Contains(written, info) {
+				end(answer)
+			} else {
+				end(nil)
+			}
 		}
 	}
 }

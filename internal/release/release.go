@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/cache"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/lru"
@@ -30,6 +31,7 @@ import (
 	"github.com/windlass-operator/windlass/pkg/api/annotation"
 	"github.com/windlass-operator/windlass/pkg/api/outcome"
 	"github.com/windlass-operator/windlass/pkg/kube/object"
+	"github.com/windlass-operator/windlass/pkg/kube/watch"
 )
 
 // HasFinalizer reports whether a resource has the finalizer of helm-operator-plugins, and so may have a release.
@@ -43,12 +45,16 @@ const FieldManager = "windlass"
 // cacheSize exceeds both the releases and the passive objects of a few thousand nodes.
 const cacheSize = 16384
 
+// recentReleases covers the releases that are being worked on at one time.
+const recentReleases = 160
+
 // Helm opens releases.
 type Helm struct {
 	secrets           corev1client.SecretsGetter
 	actions           helmclient.ActionClientGetter
 	manifests         manifests
 	driftFree, newest *lru.Cache
+	recent            *cache.LRUExpireCache
 }
 
 // NewHelm sends no request.
@@ -61,7 +67,10 @@ func NewHelm(config *rest.Config, mapper meta.RESTMapper) (*Helm, error) {
 	}
 	config.ContentType = ""
 	actions, err := newActionClients(config, mapper)
-	return &Helm{secrets: secrets, actions: actions, manifests: manifests{object.NewDigestCache[[]byte](32)}, driftFree: lru.New(cacheSize), newest: lru.New(cacheSize)}, err
+	return &Helm{
+		secrets: secrets, actions: actions, driftFree: lru.New(cacheSize), newest: lru.New(cacheSize),
+		manifests: manifests{object.NewDigestCache[[]byte](recentReleases)}, recent: cache.NewLRUExpireCache(recentReleases),
+	}, err
 }
 
 // Release is the Helm release of one resource. It is valid for one reconcile.
@@ -111,6 +120,12 @@ func (h *Helm) Open(ctx context.Context, c client.Client, kind *catalog.Kind, re
 		SecretInterface: h.secrets.Secrets(resource.GetNamespace()), newest: h.newest,
 		release:      client.ObjectKey{Namespace: resource.GetNamespace(), Name: r.name()},
 		hasFinalizer: HasFinalizer(resource),
+	}
+	if kind.PerNode {
+		stored.recent = h.recent
+		if reader, watches := c.(*watch.Reader); !watches || !reader.UsesCopies {
+			h.recent.Remove(stored.release)
+		}
 	}
 	if r.history, err = stored.history(ctx); err != nil {
 		return nil, fmt.Errorf("read Helm release %s: %w", r.name(), err)

@@ -13,9 +13,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/cache"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/windlass-operator/windlass/pkg/kube/watch"
 )
 
 // revisions is the Secrets client under Helm's storage driver, for one release and one reconcile.
@@ -30,18 +33,24 @@ type revisions struct {
 	// newest caches the name of each release's newest revision while that revision is deployed. Any write drops the entry.
 	newest *lru.Cache
 
+	// recent has the revisions that reconciles have just read or written. It is nil for a release that is always read anew.
+	recent *cache.LRUExpireCache
+
 	// listed is newest first. complete is true if listed has all revisions.
 	listed   []corev1.Secret
 	complete bool
-	// changed is true once a write has outdated listed. created names the revision that this reconcile has created.
-	changed bool
-	created string
+	// outdated is true once a write has failed, which may have changed a revision. created names the revision that this reconcile
+	// has created.
+	outdated bool
+	created  string
 }
 
 func numberOf(revision *corev1.Secret) int {
 	n, _ := strconv.Atoi(revision.Labels["version"]) // Helm has written it.
 	return n
 }
+
+func newestFirst(a, b corev1.Secret) int { return numberOf(&b) - numberOf(&a) }
 
 func deployed(revision *corev1.Secret) bool {
 	return revision.Labels["status"] == helmrelease.StatusDeployed.String()
@@ -64,7 +73,27 @@ func (r *revisions) history(ctx context.Context) ([]*helmrelease.Release, error)
 	return history, err
 }
 
+// listing is an entry of revisions.recent.
+type listing struct {
+	listed   []corev1.Secret
+	complete bool
+}
+
+// remember keeps only a release that is deployed, because a crash may have left the revisions of another in any state.
+func (r *revisions) remember() {
+	if r.recent != nil && !r.outdated && len(r.listed) > 0 && deployed(&r.listed[0]) {
+		r.recent.Add(r.release, listing{slices.Clone(r.listed), r.complete}, watch.CopyLifetime)
+	}
+}
+
 func (r *revisions) read(ctx context.Context) error {
+	if r.recent != nil && r.hasFinalizer {
+		if known, found := r.recent.Get(r.release); found {
+			r.listed, r.complete = slices.Clone(known.(listing).listed), known.(listing).complete
+			return nil
+		}
+	}
+	defer r.remember()
 	if name, known := r.newest.Get(r.release); known {
 		if revision, err := r.Get(ctx, name.(string), metav1.GetOptions{}); err == nil && r.isLatestDeployed(ctx, revision) {
 			r.listed = []corev1.Secret{*revision}
@@ -83,7 +112,7 @@ func (r *revisions) readAll(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		slices.SortFunc(list.Items, func(a, b corev1.Secret) int { return numberOf(&b) - numberOf(&a) })
+		slices.SortFunc(list.Items, newestFirst)
 		if version == latest || r.isCurrent(ctx, list.Items) {
 			r.listed, r.complete = list.Items, true
 			break
@@ -111,9 +140,9 @@ func (r *revisions) isAbsent(ctx context.Context, number int) bool {
 	return apierrors.IsNotFound(err)
 }
 
-// List serves all of Helm's queries before its first write from a single read.
+// List serves all of Helm's queries from a single read.
 func (r *revisions) List(ctx context.Context, options metav1.ListOptions) (*corev1.SecretList, error) {
-	if r.changed {
+	if r.outdated {
 		return r.SecretInterface.List(ctx, options)
 	}
 	selector, err := labels.Parse(options.LabelSelector)
@@ -130,7 +159,7 @@ func (r *revisions) List(ctx context.Context, options metav1.ListOptions) (*core
 // readRest completes listed, and fails if the newest revision is not the one that the reconcile planned for.
 func (r *revisions) readRest(ctx context.Context) error {
 	planned := r.listed
-	r.newest.Remove(r.release)
+	r.forget()
 	if err := r.readAll(ctx); err != nil {
 		return err
 	}
@@ -141,27 +170,48 @@ func (r *revisions) readRest(ctx context.Context) error {
 	return nil
 }
 
-func (r *revisions) markChanged() {
-	r.changed = true
+func (r *revisions) forget() {
 	r.newest.Remove(r.release)
+	if r.recent != nil {
+		r.recent.Remove(r.release)
+	}
+}
+
+// recordWrite replaces a revision in listed. stored is nil after a deletion.
+func (r *revisions) recordWrite(name string, stored *corev1.Secret, err error) {
+	// A later List must not compare the revisions with those from before the write.
+	if r.outdated = r.outdated || err != nil || !r.complete; r.outdated {
+		return
+	}
+	r.listed = slices.DeleteFunc(r.listed, func(revision corev1.Secret) bool { return revision.Name == name })
+	if stored != nil {
+		stored.ManagedFields = nil
+		r.listed = append(r.listed, *stored)
+		slices.SortFunc(r.listed, newestFirst)
+	}
 }
 
 func (r *revisions) Create(ctx context.Context, secret *corev1.Secret, options metav1.CreateOptions) (*corev1.Secret, error) {
-	r.markChanged()
+	r.forget()
 	r.created = secret.Name
-	return r.SecretInterface.Create(ctx, secret, options)
+	stored, err := r.SecretInterface.Create(ctx, secret, options)
+	r.recordWrite(secret.Name, stored, err)
+	return stored, err
 }
 
 func (r *revisions) Update(ctx context.Context, secret *corev1.Secret, options metav1.UpdateOptions) (*corev1.Secret, error) {
-	r.markChanged()
+	r.forget()
 	stored, err := r.SecretInterface.Update(ctx, secret, options)
-	if err == nil && secret.Name == r.created && deployed(secret) {
+	if r.recordWrite(secret.Name, stored, err); err == nil && secret.Name == r.created && deployed(secret) {
 		r.newest.Add(r.release, secret.Name)
+		r.remember()
 	}
 	return stored, err
 }
 
 func (r *revisions) Delete(ctx context.Context, name string, options metav1.DeleteOptions) error {
-	r.markChanged()
-	return r.SecretInterface.Delete(ctx, name, options)
+	r.forget()
+	err := r.SecretInterface.Delete(ctx, name, options)
+	r.recordWrite(name, nil, err)
+	return err
 }

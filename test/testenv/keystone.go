@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -53,6 +54,8 @@ type Keystone struct {
 	serial int
 	writes []string
 	logins map[string]int
+	// frozenAdministrators is set by FreezeAdministrators.
+	frozenAdministrators atomic.Pointer[map[string]string]
 }
 
 // externalCertificate is shared by all sites, because RSA keys are slow to generate.
@@ -90,7 +93,7 @@ func (k *Keystone) Dial(ctx context.Context, network, address string) (net.Conn,
 	if down {
 		return nil, errors.New("connection refused")
 	}
-	return (&net.Dialer{}).DialContext(ctx, network, k.server.Listener.Addr().String())
+	return (&net.Dialer{}).DialContext(ctx, network, k.Address())
 }
 
 func (k *Keystone) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
@@ -105,8 +108,19 @@ func (k *Keystone) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, er
 	return &certificate, err
 }
 
+// Address is where the stand-in listens, for an operator in another process.
+func (k *Keystone) Address() string { return k.server.Listener.Addr().String() }
+
+// FreezeAdministrators keeps the present passwords. Otherwise each request makes the API server search all Secrets.
+func (k *Keystone) FreezeAdministrators(ctx context.Context) {
+	k.frozenAdministrators.Store(new(k.administrators(ctx)))
+}
+
 // administrators returns the administrators' passwords, by user name.
 func (k *Keystone) administrators(ctx context.Context) map[string]string {
+	if frozen := k.frozenAdministrators.Load(); frozen != nil {
+		return *frozen
+	}
 	passwords := map[string]string{ExternalUser: ExternalPassword}
 	var secrets corev1.SecretList
 	_ = k.client.List(ctx, &secrets, client.InNamespace(k.namespace), // Without them, the login is refused.

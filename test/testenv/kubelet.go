@@ -55,7 +55,15 @@ type Pods struct {
 	namespace string
 	behavior  func(Pod) PodBehavior
 	started   []Started
-	seen      map[types.UID]bool
+	// seen is nil if starts are not recorded.
+	seen map[types.UID]bool
+}
+
+// StopRecording ends the list of started pods, whose size grows with the square of the number of pods.
+func (p *Pods) StopRecording() {
+	p.kubelet.mutex.Lock()
+	defer p.kubelet.mutex.Unlock()
+	p.seen = nil
 }
 
 // SetBehavior sets the behaviour of every pod, present or future. nil restores the default.
@@ -146,7 +154,7 @@ func (k *kubelet) sync(pod *corev1.Pod) {
 	if pod.DeletionTimestamp != nil || status.Message == pod.Status.Message {
 		return
 	}
-	if status.Phase != corev1.PodPending && !site.seen[pod.UID] {
+	if status.Phase != corev1.PodPending && site.seen != nil && !site.seen[pod.UID] {
 		site.seen[pod.UID] = true
 		site.started = append(site.started, Started{Pod: describe(pod), Beside: k.otherPods(pod)})
 	}

@@ -15,6 +15,9 @@ kind: NetworkPolicy
     {{- with .logins }}
     windlass.dev/login-kind: {{ .kind }}.{{ .field }}
     {{- end }}
+    {{- with .nodes }}
+    windlass.dev/node-clients: {{ join "," . | quote }}
+    {{- end }}
     {{- with .hostNetwork }}
     windlass.dev/host-network-clients: {{ join "," . | quote }}
     {{- end }}

@@ -175,15 +175,25 @@ func (s *Set) PlaceholderNodes() []Node {
 
 // SampleNodes returns one node for each combination of templates that the nodes have, or that a selector implies.
 func (s *Set) SampleNodes(nodes []Node) []Node {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Concat(nodes, s.PlaceholderNodes()), func(node Node) bool {
-		combination := object.Digest(s.Matching(node))
-		if seen[combination] || !s.Selects(node) {
-			return true
+	return s.OneForEachCombination(nodes, s.PlaceholderNodes())
+}
+
+// OneForEachCombination returns the first selected node of each combination of templates.
+func (s *Set) OneForEachCombination(lists ...[]Node) (samples []Node) {
+	seen, combination := map[string]bool{}, make([]byte, len(s.ConfigTemplates))
+	for _, nodes := range lists {
+		for _, node := range nodes {
+			for i, template := range s.ConfigTemplates {
+				if combination[i] = 0; template.NodeSelectors.Match(node.Labels) {
+					combination[i] = 1
+				}
+			}
+			if !seen[string(combination)] && s.Selects(node) {
+				seen[string(combination)], samples = true, append(samples, node)
+			}
 		}
-		seen[combination] = true
-		return false
-	})
+	}
+	return samples
 }
 
 // SelectorPairNodes returns a placeholder node for each pair of selectors that could match the same node.
@@ -209,11 +219,18 @@ func (s *Set) Matching(node Node) (indexes []int) {
 	return indexes
 }
 
-// JoinTruncated joins the first five items and counts the rest.
+// MostJoined is the number of items that JoinTruncated shows.
+const MostJoined = 5
+
+// JoinTruncated joins the first items and counts the rest.
 func JoinTruncated(items []string, separator string) string {
-	const most = 5
-	if len(items) > most {
-		items = append(slices.Clip(items[:most]), "and "+strconv.Itoa(len(items)-most)+" more")
+	return JoinFirst(items, len(items), separator)
+}
+
+// JoinFirst is JoinTruncated for a caller that has only the first MostJoined of total items.
+func JoinFirst(items []string, total int, separator string) string {
+	if total > MostJoined {
+		items = append(slices.Clip(items[:MostJoined]), "and "+strconv.Itoa(total-MostJoined)+" more")
 	}
 	return strings.Join(items, separator)
 }

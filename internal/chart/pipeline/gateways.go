@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -24,12 +23,8 @@ type bridgedNode struct {
 
 // bridgesOf returns one node for each combination of templates that the selected nodes have.
 func bridgesOf(set *nodespec.Set, kind *catalog.Kind, nodes []nodespec.Node) (samples []bridgedNode) {
-	seen := map[string]bool{}
-	for _, node := range nodes {
-		if templates := fmt.Sprint(set.Matching(node)); set.Selects(node) && !seen[templates] {
-			seen[templates] = true
-			samples = append(samples, bridgedNode{node, gateway.Of(set.Merge(node).Resource(kind.Kind, ""))})
-		}
+	for _, node := range set.OneForEachCombination(nodes) {
+		samples = append(samples, bridgedNode{node, gateway.Of(set.Merge(node).Resource(kind.Kind, ""))})
 	}
 	return samples
 }

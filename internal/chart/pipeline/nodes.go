@@ -85,7 +85,13 @@ func (p *Pipeline) checkNodeSet(ctx context.Context, request Request, o *object.
 	return findings, nil
 }
 
+// NodeLister returns the cluster's nodes, sorted by name. The caller must not change the result.
+type NodeLister func(context.Context) ([]nodespec.Node, error)
+
 func listNodes(ctx context.Context, request Request) (nodes []nodespec.Node, err error) {
+	if request.Nodes != nil {
+		return request.Nodes(ctx)
+	}
 	if request.Store == nil {
 		return nil, nil
 	}

@@ -109,6 +109,8 @@ type Request struct {
 	Store store.Reader
 	// Watch is nil outside the operator.
 	Watch hooks.Watch
+	// Nodes, if set, replaces a list of the Nodes in Store.
+	Nodes NodeLister
 	// Ledger is updated in place to match the result.
 	Ledger *ledger.Ledger
 	// Applied and AppliedValues are the objects and the values of the deployed Helm release, if there is one.

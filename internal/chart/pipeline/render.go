@@ -80,6 +80,9 @@ func runTemplates(kind *catalog.Kind, resource *object.Object, values map[string
 			if set[key] != nil || o.GetNamespace() != release.Namespace {
 				return nil, fmt.Errorf("%s: %s is rendered twice, or outside the resource's namespace", name, key)
 			}
+			if kind.PerNode && object.IsJob(o) {
+				return nil, fmt.Errorf("%s: %s is in the chart of a per-node kind, which cannot have Jobs", name, key)
+			}
 			set[key] = o
 		}
 	}

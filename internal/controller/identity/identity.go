@@ -8,6 +8,7 @@ import (
 	"maps"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -47,7 +48,15 @@ type Keystones struct {
 	Period        time.Duration
 
 	// checks caches the last successful check of each resource. Without it, every reconcile would query Keystone.
-	checks sync.Map
+	checks     sync.Map
+	checkCount atomic.Int64
+}
+
+// checksPerPeriod limits the load on Keystone, which hashes a password for each check of a user. Each hypervisor has a user.
+const checksPerPeriod = 100
+
+func (k *Keystones) checkPeriod() time.Duration {
+	return max(k.Period, k.Period*time.Duration(k.checkCount.Load())/checksPerPeriod)
 }
 
 type checkKey struct {
@@ -94,9 +103,11 @@ func (r *reconcile) cachedCheck(k *keystone, wanted any, query func() (openstack
 	r.forgetCheck()
 	result, err := query()
 	if err == nil {
-		next.due, next.result = time.Now().Add(wait.Jitter(r.keystones.Period, 0.1)), result
+		next.due, next.result = time.Now().Add(wait.Jitter(r.keystones.checkPeriod(), 0.1)), result
 		next.result.Changes = nil
-		r.keystones.checks.Store(r.checkKey(), next)
+		if _, replaced := r.keystones.checks.Swap(r.checkKey(), next); !replaced {
+			r.keystones.checkCount.Add(1)
+		}
 		r.Alarm.Set(next.due)
 	}
 	return result, err
@@ -104,7 +115,11 @@ func (r *reconcile) cachedCheck(k *keystone, wanted any, query func() (openstack
 
 func (r *reconcile) checkKey() checkKey { return checkKey{r.Resource.GetNamespace(), r.Parent()} }
 
-func (r *reconcile) forgetCheck() { r.keystones.checks.Delete(r.checkKey()) }
+func (r *reconcile) forgetCheck() {
+	if _, known := r.keystones.checks.LoadAndDelete(r.checkKey()); known {
+		r.keystones.checkCount.Add(-1)
+	}
+}
 
 // retrySoon requeues a resource that no event will trigger. The pause grows with the time since the resource was last ready.
 func (r *reconcile) retrySoon() {

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/windlass-operator/windlass/hooks/credentials"
@@ -131,20 +133,27 @@ func (r *reconciliation) findings(ctx context.Context) (finding.List, error) {
 
 // otherHolder returns the first other resource that has created the login.
 func (r *reconciliation) otherHolder(ctx context.Context, login string) (string, error) {
-	users := &unstructured.UnstructuredList{}
+	users := &metav1.PartialObjectMetadataList{}
 	users.SetGroupVersionKind(r.Kind.GVK().GroupVersion().WithKind(r.Kind.Name + "List"))
-	if err := r.Store.List(ctx, nil, users); err != nil {
+	selector := labels.Everything()
+	// The logins of nodes are named after their resources, so no two of them are the same.
+	if slices.Contains(r.PerNodePlurals, object.ParentOf(r.Resource).Plural) && strings.HasSuffix(login, "/"+r.Resource.GetName()) {
+		selector = object.ExceptParents(r.PerNodePlurals)
+	}
+	if err := r.Store.Select(ctx, selector, users); err != nil {
 		return "", err
 	}
-	i := slices.IndexFunc(users.Items, func(user object.Object) bool {
+	i := slices.IndexFunc(users.Items, func(user metav1.PartialObjectMetadata) bool {
 		return user.GetName() != r.Resource.GetName() && object.Annotation(&user, annotation.Login) == login
 	})
 	if i < 0 {
 		return "", nil
 	}
 	// Reading the holder by name triggers a reconcile when the holder is deleted.
-	_, err := r.Store.Get(ctx, users.Items[i].GetName(), users.Items[i].DeepCopy())
-	return users.Items[i].GetName(), err
+	holder := &users.Items[i]
+	holder.SetGroupVersionKind(r.Kind.GVK())
+	_, err := r.Store.Get(ctx, holder.Name, holder)
+	return holder.Name, err
 }
 
 func (r *reconciliation) readPassword(ctx context.Context) (outcome.Outcome, error) {

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/windlass-operator/windlass/internal/chart/catalog"
@@ -23,7 +25,12 @@ type Budgets struct {
 }
 
 // Sources implements controller.Watcher.
-func (b Budgets) Sources() []source.Source { return b.watchNodesAndBudgets(nodespec.BudgetKind) }
+func (b Budgets) Sources() []source.Source {
+	return []source.Source{
+		b.watch(&corev1.Node{}, nodespec.BudgetKind, predicate.LabelChangedPredicate{}),
+		b.watch(metadataOf(nodespec.BudgetKind), nodespec.BudgetKind, predicate.GenerationChangedPredicate{}),
+	}
+}
 
 // Converge implements controller.Logic.
 func (b Budgets) Converge(ctx context.Context, base *controller.Reconciliation) (outcome.Outcome, error) {

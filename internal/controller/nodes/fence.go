@@ -30,12 +30,13 @@ type BMCDialer func(address string, login bmc.Login) (bmc.Client, error)
 
 // fenceNodes runs one pass of package fencing. It comes before planNodes, which takes the updated ledgers.
 func (r *setReconcile) fenceNodes(ctx context.Context) (err error) {
-	if r.set.Fencing == nil {
+	if r.set.Fencing == nil || !r.isFull {
 		return nil
 	}
+	r.memory.fenced, r.memory.spareWarnings = map[string]fencing.Status{}, nil
 	pass := fencing.Pass{
 		Fencing: *r.set.Fencing, Cluster: fencingCluster{r}, Nova: r.own.evacuator, NovaError: r.own.serviceError,
-		Timers: &r.memory().timers, Now: r.Now, Uptime: time.Since(operatorStart),
+		Timers: &r.memory.timers, Now: r.Now, Uptime: time.Since(operatorStart),
 	}
 	if pass.Nova == nil && pass.NovaError == "" {
 		return nil
@@ -50,19 +51,19 @@ func (r *setReconcile) fenceNodes(ctx context.Context) (err error) {
 			pass.Nodes = append(pass.Nodes, r.fencingNode(node))
 		}
 	}
-	if r.fenced, err = pass.Run(ctx); err != nil {
+	if r.memory.fenced, err = pass.Run(ctx); err != nil {
 		return err
 	}
 	for _, node := range pass.Nodes {
 		r.own.Ledgers[node.Name].Fence = node.Record
-		switch state := r.fenced[node.Name].State; {
+		switch state := r.memory.fenced[node.Name].State; {
 		case state == fencing.InProgress:
-			r.poll(r.Reconciliation, shortPoll)
+			r.scheduleFull(shortPoll)
 		case state == fencing.Blocked, node.Record.Problem != "", node.Unreachable && !node.Exempt && state != fencing.Fenced:
-			r.poll(r.Reconciliation, time.Duration(r.set.Fencing.Manager.IntervalSeconds)*time.Second)
+			r.scheduleFull(time.Duration(r.set.Fencing.Manager.IntervalSeconds) * time.Second)
 		}
 	}
-	setFencingMetrics(r.Resource.GetNamespace(), r.fenced)
+	setFencingMetrics(r.Resource.GetNamespace(), r.memory.fenced)
 	return nil
 }
 
@@ -107,7 +108,7 @@ func (r *setReconcile) isEvacuated(node string) bool {
 // annotateFencing tells a node's resource its status, and removes the requests that the ledger has.
 func (r *setReconcile) annotateFencing(resource *object.Object) {
 	record := r.own.fenceOf(resource.GetName())
-	object.Annotate(resource, annotation.Fencing, r.fenced[resource.GetName()].Message)
+	object.Annotate(resource, annotation.Fencing, r.memory.fenced[resource.GetName()].Message)
 	for name, taken := range map[string]string{annotation.Fence: record.FenceRequest, annotation.Unfence: record.UnfenceRequest} {
 		if object.Annotation(resource, name) == taken {
 			object.Annotate(resource, name, "")

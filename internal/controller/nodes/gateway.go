@@ -163,6 +163,10 @@ func (r *setReconcile) keepLastGateway(plan *nodePlan, live, next *object.Object
 		if gateway.Of(next).Replaces(bridge) {
 			continue
 		}
+		if r.dependsOnAllNodes = true; !r.isFull {
+			r.Alarm.Set(r.Now)
+			return outcome.Progressing("its bridges are about to change")
+		}
 		var planned, ready bool
 		for _, other := range r.plans {
 			if other.state.Selected && !other.Skipped && gateway.Of(r.set.Merge(other.Node).Resource(r.own.Kind.Kind, "")).Replaces(bridge) {

@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/windlass-operator/windlass/internal/chart/catalog"
 	"github.com/windlass-operator/windlass/internal/chart/nodespec"
@@ -32,13 +30,14 @@ type Inventory struct {
 	// reports is nil if the kind has no OpenStack service. serviceError says why the service could not be queried.
 	reports      map[string]openstack.HostReport
 	serviceError string
+	answer       *hostsAnswer
 	// guests is set only for the hypervisors of the reconciled NodeSet, if Nova has answered.
 	guests *guestsAnswer
 	// evacuator is set only for a kind with guests, if Nova has answered.
 	evacuator openstack.Evacuator
 }
 
-// ReadInventory reads from Kubernetes only; queryService adds what OpenStack reports.
+// ReadInventory reads from Kubernetes only; queryServices adds what OpenStack reports.
 func ReadInventory(ctx context.Context, from store.Reader, kind *catalog.Kind) (*Inventory, error) {
 	inv := &Inventory{Kind: kind, Resources: map[string]*object.Object{}}
 	items, err := list(ctx, from, kind.GVK())
@@ -69,42 +68,21 @@ func (inv *Inventory) Nodes(set *nodespec.Set, all map[string]nodespec.Node) (no
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(selected)) {
-		node := all[name]
-		node.Name = name
-		if resource := inv.Resources[name]; resource != nil && !selected[name] {
-			keys, _ := labels.ConvertSelectorToLabelsMap(object.Annotation(resource, annotation.NodeKeys)) // Invalid means no keys.
-			node.Labels = labels.Merge(keys, node.Labels)
-		}
+		node, _ := inv.node(set, all, name)
 		nodes = append(nodes, node)
 	}
 	return nodes, selected
 }
 
-// queryService starts one request for all nodes. The requests to Nova and Neutron run concurrently, so that two hanging services
-// do not keep the namespace locked for twice as long.
-func (r *setReconcile) queryService(ctx context.Context, queries *sync.WaitGroup, inv *Inventory, set *nodespec.Set) error {
-	if len(inv.Resources) == 0 {
-		return nil
+// node gives a node that the set no longer selects the scheduling keys that it had, so that it leaves within its budget.
+func (inv *Inventory) node(set *nodespec.Set, all map[string]nodespec.Node, name string) (node nodespec.Node, selected bool) {
+	node, exists := all[name]
+	node.Name, selected = name, exists && set.Selects(node)
+	if resource := inv.Resources[name]; resource != nil && !selected {
+		keys, _ := labels.ConvertSelectorToLabelsMap(object.Annotation(resource, annotation.NodeKeys)) // Invalid means no keys.
+		node.Labels = labels.Merge(keys, node.Labels)
 	}
-	hosts, result, err := r.openService(ctx, r.Reconciliation, inv.Kind.Name, set.Template)
-	if inv.serviceError = result.Message; err != nil || hosts == nil {
-		return err
-	}
-	queries.Go(func() {
-		ctx, cancel := context.WithTimeout(ctx, reportTimeout)
-		defer cancel()
-		reports, err := hosts.Reports(ctx)
-		if inv.Kind.Name == r.set.Kind {
-			r.watchedHosts.Store(client.ObjectKeyFromObject(r.Resource), watchedHosts{hosts, digestOf(reports, err)})
-		}
-		if inv.reports = reports; err != nil {
-			inv.serviceError = err.Error()
-		} else if inv.Kind.Name == r.set.Kind {
-			inv.guests = askHosts(ctx, hosts, r.Resource)
-			inv.evacuator, _ = hosts.(openstack.Evacuator)
-		}
-	})
-	return nil
+	return node, selected
 }
 
 // recordGuests keeps the record that Guard falls back on up to date.
@@ -136,7 +114,7 @@ func (inv *Inventory) member(name string) disruption.Member {
 	s := status.Of(resource)
 	m.Exists, m.Terminating = true, resource.GetDeletionTimestamp() != nil
 	m.Goal, m.Drain = disruption.OrderOf(resource).Goal, disruption.DrainState(s.Node.Drain)
-	m.Health, _ = inv.health(name)
+	m.Health, _ = inv.healthOf(resource, s)
 	if pending := s.Node.PendingRestart; pending != "" {
 		m.HasRestartPermit = pending == object.Annotation(resource, annotation.RestartPermit)
 		m.NeedsRestart = !m.HasRestartPermit && s.ObservedGeneration == resource.GetGeneration() && !status.IsPaused(resource) && s.Phase != status.InvalidConfiguration
@@ -146,11 +124,13 @@ func (inv *Inventory) member(name string) disruption.Member {
 
 // health also returns why a resource whose pods are available is not up.
 func (inv *Inventory) health(name string) (disruption.Health, string) {
-	resource := inv.Resources[name]
-	since := availableSince(resource)
-	report, title := inv.reports[name], services[inv.Kind.Name].title
+	return inv.healthOf(inv.Resources[name], status.Of(inv.Resources[name]))
+}
+
+func (inv *Inventory) healthOf(resource *object.Object, s status.Status) (disruption.Health, string) {
+	report, title := inv.reports[resource.GetName()], services[inv.Kind.Name].title
 	switch {
-	case since.IsZero() || resource.GetDeletionTimestamp() != nil:
+	case !s.Is(status.Available) || resource.GetDeletionTimestamp() != nil:
 		return disruption.Down, ""
 	case inv.serviceError != "":
 		return disruption.Unknown, inv.serviceError
@@ -159,7 +139,7 @@ func (inv *Inventory) health(name string) (disruption.Health, string) {
 	case !report.Up:
 		return disruption.Down, fmt.Sprintf("%s does not report it up", title)
 	// A service stays up for a minute after its last heartbeat, which may be the old pod's.
-	case !report.LastHeartbeat.IsZero() && report.LastHeartbeat.Before(since):
+	case !report.LastHeartbeat.IsZero() && report.LastHeartbeat.Before(s.Condition(status.Available).LastTransitionTime.Time):
 		return disruption.Down, fmt.Sprintf("%s has not heard from its new pods yet", title)
 	}
 	return disruption.Up, ""

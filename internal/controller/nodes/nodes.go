@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/windlass-operator/windlass/internal/chart/gateway"
 	"github.com/windlass-operator/windlass/internal/chart/nodespec"
@@ -19,7 +18,6 @@ import (
 	"github.com/windlass-operator/windlass/internal/controller"
 	"github.com/windlass-operator/windlass/internal/controller/identity"
 	"github.com/windlass-operator/windlass/internal/controller/nodes/disruption"
-	"github.com/windlass-operator/windlass/internal/controller/nodes/fencing"
 	"github.com/windlass-operator/windlass/pkg/api/outcome"
 	"github.com/windlass-operator/windlass/pkg/kube/object"
 	"github.com/windlass-operator/windlass/pkg/kube/store"
@@ -32,8 +30,9 @@ const (
 
 	// Together, these timeouts leave a NodeSet part of its two minutes to write its resources and its status.
 	// lockTimeout is the longer one, so that a NodeSet outwaits another that is waiting for OpenStack.
-	reportTimeout = 45 * time.Second
-	lockTimeout   = 50 * time.Second
+	reportTimeout    = 45 * time.Second
+	guestsAskTimeout = 15 * time.Second
+	lockTimeout      = 50 * time.Second
 )
 
 // service is the OpenStack service in which the hosts of a per-node kind are registered.
@@ -69,8 +68,8 @@ func Drains(kind string, resource *object.Object) bool {
 type Shared struct {
 	Pipeline  *pipeline.Pipeline
 	Keystones *identity.Keystones
-	// Cache has the Nodes, as TrimNode leaves them.
-	Cache cache.Cache
+	// NodeCache has the Nodes, as TrimNode leaves them, and the metadata of the nodes' resources.
+	NodeCache cache.Cache
 	// Gateways asks a node about its routers.
 	Gateways    GatewayProbe
 	Confinement ConfinementProbe
@@ -84,17 +83,11 @@ type Shared struct {
 	watchedHosts sync.Map
 	// memories has a *setMemory for each NodeSet.
 	memories sync.Map
-}
-
-// setMemory has the waits of a NodeSet, which may start again when the operator does. The namespace's lock guards it.
-type setMemory struct {
-	timers      fencing.Timers
-	spareSearch time.Time
-}
-
-func (r *setReconcile) memory() *setMemory {
-	stored, _ := r.memories.LoadOrStore(client.ObjectKeyFromObject(r.Resource), &setMemory{})
-	return stored.(*setMemory)
+	// answers has the latest *hostsAnswer for each answerKey.
+	answers sync.Map
+	// sorted is the result of ListNodes, or nil after the change of a Node.
+	sorted      []nodespec.Node
+	sortedMutex sync.Mutex
 }
 
 // lock gives up after lockTimeout, or when ctx ends.

@@ -65,7 +65,7 @@ func TestANodeThatIsNotUpUsesItsBudget(t *testing.T) {
 		steps := disruption.Decide([]disruption.NodeState{
 			{Name: "n1", Selected: true, Member: inventory.member("n1")},
 			{Name: "n2", Selected: true, Member: disruption.Member{Exists: true, Installed: true, Health: disruption.Up, NeedsRestart: true}},
-		})
+		}, nil)
 		testkit.Equal(t, name, steps["n2"].RestartPermit, tc.otherRestarts)
 	}
 }
@@ -141,7 +141,7 @@ func TestANodeSetHasTimeToReportWhileOpenStackHangs(t *testing.T) {
 	cluster := testkit.FakeCluster(t, nodeSet+"\n---\n"+computeNode, interceptor.Funcs{})
 	synctest.Test(t, func(t *testing.T) {
 		sets := Sets{Kind: kind, Shared: &Shared{
-			Pipeline: &pipeline.Pipeline{Catalog: kinds}, Keystones: &identity.Keystones{Period: time.Minute}, Cache: &informertest.FakeInformers{},
+			Pipeline: &pipeline.Pipeline{Catalog: kinds}, Keystones: &identity.Keystones{Period: time.Minute}, NodeCache: &informertest.FakeInformers{},
 			FakeHosts: func(string) openstack.Hosts { return hangingService{} },
 		}}
 		converge := func() (outcome.Outcome, *controller.Reconciliation) {

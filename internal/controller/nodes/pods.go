@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/windlass-operator/windlass/internal/client/nodepod"
 	"github.com/windlass-operator/windlass/pkg/kube/object"
@@ -16,14 +16,15 @@ import (
 
 // podOf returns the node's pod of a component.
 func (r *drainReconcile) podOf(ctx context.Context, component string) (*corev1.Pod, error) {
-	var pods corev1.PodList
-	if err := r.Store.List(ctx, labels.Merge(r.Parent().Labels(), labels.Set{object.ComponentLabel: component}), &pods); err != nil {
+	pods, err := r.Pods(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if len(pods.Items) == 0 {
+	at := slices.IndexFunc(pods, func(pod corev1.Pod) bool { return pod.Labels[object.ComponentLabel] == component })
+	if at < 0 {
 		return nil, fmt.Errorf("the node has no pod of the component %s", component)
 	}
-	return &pods.Items[0], nil
+	return &pods[at], nil
 }
 
 // askPod reads a JSON answer from a node's pod.

@@ -83,7 +83,7 @@ func (r *drainReconcile) stopPods(ctx context.Context) (outcome.Outcome, error) 
 		return outcome.Done(), err
 	}
 	var node corev1.Node
-	if err := r.Cache.Get(ctx, client.ObjectKey{Name: r.Resource.GetName()}, &node); client.IgnoreNotFound(err) != nil || nodespec.NodeOf(&node).Skipped {
+	if err := r.NodeCache.Get(ctx, client.ObjectKey{Name: r.Resource.GetName()}, &node); client.IgnoreNotFound(err) != nil || nodespec.NodeOf(&node).Skipped {
 		return outcome.Done(), err
 	}
 	return outcome.Progressing("it is drained, and leaves once pod %s has ended", pod), nil

@@ -2,12 +2,12 @@ package nodes
 
 import (
 	"context"
-	"fmt"
+	"reflect"
 	"slices"
-	"sync"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -15,8 +15,6 @@ import (
 	"github.com/windlass-operator/windlass/internal/chart/nodespec"
 	"github.com/windlass-operator/windlass/internal/controller"
 	"github.com/windlass-operator/windlass/internal/controller/nodes/disruption"
-	"github.com/windlass-operator/windlass/internal/controller/nodes/fencing"
-	"github.com/windlass-operator/windlass/pkg/api/annotation"
 	"github.com/windlass-operator/windlass/pkg/api/finding"
 	"github.com/windlass-operator/windlass/pkg/api/outcome"
 	"github.com/windlass-operator/windlass/pkg/kube/object"
@@ -30,11 +28,19 @@ type Sets struct {
 
 // Sources implements controller.Watcher.
 func (l Sets) Sources() []source.Source {
-	sources := append(l.watchNodesAndBudgets(nodespec.SetKind), l.watch(metadataOf(nodespec.SetKind), nodespec.SetKind, predicate.GenerationChangedPredicate{}))
-	sources = append(sources, source.Func(l.watchHosts))
+	// Kubelet heartbeats are ignored.
+	nodeChanged := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+		return !reflect.DeepEqual(nodespec.NodeOf(e.ObjectOld.(*corev1.Node)), nodespec.NodeOf(e.ObjectNew.(*corev1.Node)))
+	}}
+	sources := []source.Source{
+		l.watchNode(&corev1.Node{}, nodeChanged),
+		l.watch(metadataOf(nodespec.BudgetKind), nodespec.SetKind, predicate.GenerationChangedPredicate{}),
+		l.watch(metadataOf(nodespec.SetKind), nodespec.SetKind, predicate.GenerationChangedPredicate{}),
+		source.Func(l.watchHosts),
+	}
 	for _, kind := range l.Pipeline.Catalog.Kinds {
 		if kind.PerNode {
-			sources = append(sources, l.watch(metadataOf(kind.GVK()), nodespec.SetKind))
+			sources = append(sources, l.watchNode(metadataOf(kind.GVK())))
 		}
 	}
 	return sources
@@ -44,41 +50,37 @@ func (l Sets) Sources() []source.Source {
 type setReconcile struct {
 	Sets
 	*controller.Reconciliation
+	memory *setMemory
 
-	set    *nodespec.Set
-	own    *Inventory
-	others []otherSet
-	// all has every Node of the cluster, by name.
-	all     map[string]nodespec.Node
-	budgets []disruption.Budget
+	set *nodespec.Set
+	// sets has the namespace's NodeSet of each kind, which is this set's own or among the others.
+	sets, others []setOfKind
+	own          *Inventory
+	budgets      []disruption.Budget
+	// A reconcile that is not full has only the nodes of isRead in all, in the inventories' resources, and in plans.
+	isFull, needsFull bool
+	isRead            map[string]bool
+	// all has the Nodes of the cluster, by name.
+	all map[string]nodespec.Node
 	// emptyHosts is nil until a spare node is needed.
-	emptyHosts    map[string]bool
-	spareWarnings []string
-	// fenced has the nodes that are lost or fenced.
-	fenced map[string]fencing.Status
-	plans  []*nodePlan
+	emptyHosts map[string]bool
+	// plans has the set's own nodes, sorted by name.
+	plans []*nodePlan
+	// turns is the number of nodes that may still get a spec.
+	turns int
+	// dependsOnAllNodes says that a write waits for a change of any node, so the next reconcile must be full.
+	dependsOnAllNodes bool
 }
 
-// otherSet is another NodeSet of the namespace.
-type otherSet struct {
+// setOfKind is a NodeSet of the namespace, with the resources of its kind.
+type setOfKind struct {
 	*Inventory
-	requires string
-}
-
-// nodePlan is the state of one node of the set, and the step decided for it.
-type nodePlan struct {
-	nodespec.Node
-	// gone says that the Node has been deleted, so its labels are unknown.
-	gone  bool
-	state disruption.NodeState
-	step  disruption.Step
-	// writeProblem says why the node's resource could not be written.
-	writeProblem outcome.Outcome
+	spec *nodespec.Set
 }
 
 // Converge implements controller.Logic.
 func (l Sets) Converge(ctx context.Context, base *controller.Reconciliation) (outcome.Outcome, error) {
-	r := &setReconcile{Sets: l, Reconciliation: base}
+	r := &setReconcile{Sets: l, Reconciliation: base, memory: l.memoryOf(client.ObjectKeyFromObject(base.Resource)), isRead: map[string]bool{}}
 	r.Report.Available = false
 	unlock, locked := l.lock(ctx, r.Resource.GetNamespace())
 	if !locked {
@@ -86,22 +88,31 @@ func (l Sets) Converge(ctx context.Context, base *controller.Reconciliation) (ou
 		return outcome.Progressing("it waits for the reconcile of another NodeSet in the namespace"), nil
 	}
 	defer unlock()
+	// A reconcile that ends early leaves the memory incomplete.
+	inputs := ""
+	defer func() { r.memory.inputs, r.Pause = inputs, r.memory.pause()/10 }()
 	return controller.Run(ctx,
 		r.readSpec,
-		r.readInventories,
-		controller.Always(r.recordGuests),
+		r.readSets,
 		controller.Always(r.readNodes),
+		controller.Always(r.recordGuests),
 		controller.Always(r.fenceNodes),
 		controller.Always(r.planNodes),
 		controller.Always(r.writeResources),
-		r.summarize,
+		func(context.Context) (outcome.Outcome, error) {
+			if !r.dependsOnAllNodes {
+				inputs = r.inputs()
+			}
+			return r.summarize(), nil
+		},
 	)
 }
 
 // Finalize implements controller.Logic. Kubernetes deletes the owned resources. No guest moves, and the hosts stay registered.
 func (l Sets) Finalize(_ context.Context, base *controller.Reconciliation) (outcome.Outcome, error) {
 	l.watchedHosts.Delete(client.ObjectKeyFromObject(base.Resource))
-	if _, fences := l.memories.LoadAndDelete(client.ObjectKeyFromObject(base.Resource)); fences {
+	stored, _ := l.memories.LoadAndDelete(client.ObjectKeyFromObject(base.Resource))
+	if memory, known := stored.(*setMemory); known && memory.fenced != nil {
 		setFencingMetrics(base.Resource.GetNamespace(), nil)
 	}
 	return outcome.Done(), nil
@@ -122,98 +133,30 @@ func (r *setReconcile) readSpec(context.Context) (outcome.Outcome, error) {
 	return outcome.Done(), nil
 }
 
-// readInventories reads all NodeSets of the namespace, because a node is unavailable when its resource of another kind is.
-func (r *setReconcile) readInventories(ctx context.Context) (outcome.Outcome, error) {
+// readSets reads all NodeSets of the namespace, because a node is unavailable when its resource of another kind is.
+func (r *setReconcile) readSets(ctx context.Context) (outcome.Outcome, error) {
 	sets, err := list(ctx, r.Store, nodespec.SetKind)
 	if err != nil {
 		return outcome.Done(), err
 	}
 	slices.SortStableFunc(sets, func(a, b object.Object) int { return a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time) })
-	var queries sync.WaitGroup
-	defer queries.Wait()
-	setOfKind := map[string]string{}
+	owners := map[string]string{}
 	for i := range sets {
-		set, kind, err := r.Pipeline.ReadNodeSet(&sets[i])
-		if err != nil || kind == nil || setOfKind[kind.Name] != "" {
+		spec, kind, err := r.Pipeline.ReadNodeSet(&sets[i])
+		if err != nil || kind == nil || owners[kind.Name] != "" {
 			continue
 		}
-		setOfKind[kind.Name] = sets[i].GetName()
-		inventory, err := ReadInventory(ctx, r.Store, kind)
-		if err == nil {
-			err = r.queryService(ctx, &queries, inventory, set)
-		}
-		if err != nil {
-			return outcome.Done(), err
-		}
-		if kind.Name == r.set.Kind {
-			r.own = inventory
+		owners[kind.Name] = sets[i].GetName()
+		set := setOfKind{&Inventory{Kind: kind, Resources: map[string]*object.Object{}}, spec}
+		if r.sets = append(r.sets, set); kind.Name == r.set.Kind {
+			r.own = set.Inventory
 		} else {
-			r.others = append(r.others, otherSet{inventory, set.Requires})
+			r.others = append(r.others, set)
 		}
 	}
-	if owner := setOfKind[r.set.Kind]; owner != r.Resource.GetName() {
+	if owner := owners[r.set.Kind]; owner != r.Resource.GetName() {
 		return r.ReportFindings(finding.List{finding.Errorf(finding.Dotted("spec.kind"), "NodeSet %s has this kind already", owner)}), nil
 	}
-	return outcome.Done(), nil
-}
-
-func (r *setReconcile) readNodes(ctx context.Context) (err error) {
-	if r.all, err = r.nodes(ctx); err == nil {
-		r.budgets, err = ReadBudgets(ctx, r.Store)
-	}
-	return err
-}
-
-func (r *setReconcile) planNodes(context.Context) error {
-	all, budgets := r.all, r.budgets
-	nodes, selected := r.own.Nodes(r.set, all)
-	var nodeStates []disruption.NodeState
-	for _, node := range nodes {
-		_, exists := all[node.Name]
-		// A deleted Node cannot get the skip annotation, so treat it as skipped.
-		node.Skipped = node.Skipped || !exists || r.isEvacuated(node.Name)
-		s := r.nodeState(node, disruption.BudgetOf(budgets, node))
-		s.Selected = selected[node.Name]
-		// A resource that a user created is adopted if its node is selected, and left alone otherwise.
-		if resource := r.own.Resources[node.Name]; s.Selected || resource == nil || metav1.GetControllerOf(resource) != nil {
-			nodeStates, r.plans = append(nodeStates, s), append(r.plans, &nodePlan{Node: node, gone: !exists, state: s})
-		}
-	}
-	// A node that has only resources of other kinds also counts against its budget.
-	for _, node := range all {
-		_, planned := selected[node.Name]
-		if !planned && slices.ContainsFunc(r.others, func(other otherSet) bool { return other.Resources[node.Name] != nil }) {
-			nodeStates = append(nodeStates, r.nodeState(node, disruption.BudgetOf(budgets, node)))
-		}
-	}
-	steps := disruption.Decide(nodeStates)
-	for _, plan := range r.plans {
-		plan.step = steps[plan.Name]
-	}
-	return nil
-}
-
-func (r *setReconcile) nodeState(node nodespec.Node, budget disruption.Budget) disruption.NodeState {
-	s := disruption.NodeState{
-		Name: node.Name, Budget: budget, Skipped: node.Skipped, DrainRequested: budget.DrainRequested(node) && Drains(r.set.Kind, r.own.Resources[node.Name]),
-		Member: r.own.member(node.Name), MissingKind: r.set.Requires, Outdated: object.Annotation(r.Resource, annotation.Outdated) != "",
-	}
-	for _, other := range r.others {
-		m := other.member(node.Name)
-		// A node serves its guests without a kind that only watches them, such as a metering agent.
-		if _, serves := services[other.Kind.Name]; serves {
-			s.Others = append(s.Others, m)
-		}
-		if other.Kind.Name == r.set.Requires && m.Health == disruption.Up && m.Goal != disruption.Leave {
-			s.MissingKind = ""
-		}
-		if other.requires == r.set.Kind && (m.Exists || m.HasLedger) {
-			s.NeededBy = other.Kind.Name
-		}
-	}
-	return s
-}
-
-func (s *nodePlan) message(format string, args ...any) string {
-	return "node " + s.Name + ": " + fmt.Sprintf(format, args...)
+	r.budgets, err = ReadBudgets(ctx, r.Store)
+	return outcome.Done(), err
 }

@@ -15,12 +15,14 @@ import (
 // spareSearchPause limits how often Nova is asked for its empty hypervisors, which is a long answer.
 const spareSearchPause = time.Minute
 
+const sparesTimeout = 15 * time.Second
+
 // keepSpares keeps the spareNodes of each budget disabled. It returns an error only if a spare node that is needed stays disabled.
 func (r *setReconcile) keepSpares(ctx context.Context) error {
 	if r.own.evacuator == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, finalizerAskTimeout)
+	ctx, cancel := context.WithTimeout(ctx, sparesTimeout)
 	defer cancel()
 	budgets, groups := map[string]disruption.Budget{}, map[string][]disruption.SpareCandidate{}
 	nodes, selected := r.own.Nodes(r.set, r.all)
@@ -43,7 +45,7 @@ func (r *setReconcile) keepSpares(ctx context.Context) error {
 			r.RecordEvent(ctx, "SpareEnabled", "node %s: it is no longer kept as a spare", node)
 		}
 		if missing := plan.Missing - r.addSpares(ctx, plan); missing > 0 {
-			r.spareWarnings = append(r.spareWarnings, fmt.Sprintf("%s lacks %d of its spareNodes, because too few of its hypervisors are empty; "+
+			r.memory.spareWarnings = append(r.memory.spareWarnings, fmt.Sprintf("%s lacks %d of its spareNodes, because too few of its hypervisors are empty; "+
 				"drain a hypervisor to empty it", budgets[name], missing))
 		}
 	}
@@ -55,9 +57,9 @@ func (r *setReconcile) addSpares(ctx context.Context, plan disruption.SparePlan)
 	if plan.Missing == 0 || len(plan.Candidates) == 0 {
 		return 0
 	}
-	if memory := r.memory(); r.emptyHosts == nil {
+	if memory := r.memory; r.emptyHosts == nil {
 		if time.Since(memory.spareSearch) < min(spareSearchPause, r.Keystones.Period) {
-			r.poll(r.Reconciliation, spareSearchPause)
+			r.scheduleFull(spareSearchPause)
 			return 0
 		}
 		memory.spareSearch, r.emptyHosts = time.Now(), map[string]bool{}
@@ -78,6 +80,8 @@ func (r *setReconcile) addSpares(ctx context.Context, plan disruption.SparePlan)
 }
 
 func (r *setReconcile) setDisabledReason(node, reason string) {
+	// Other NodeSets share the reports.
+	r.own.reports = maps.Clone(r.own.reports)
 	report := r.own.reports[node]
 	report.DisabledReason = reason
 	r.own.reports[node] = report

@@ -1,15 +1,15 @@
 package nodes
 
 import (
+	"cmp"
 	"context"
 	"maps"
-	"reflect"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -41,7 +41,7 @@ func TrimNode(o any) (any, error) {
 
 func (s *Shared) nodes(ctx context.Context) (map[string]nodespec.Node, error) {
 	var found corev1.NodeList
-	err := s.Cache.List(ctx, &found, client.UnsafeDisableDeepCopy)
+	err := s.NodeCache.List(ctx, &found, client.UnsafeDisableDeepCopy)
 	nodes := make(map[string]nodespec.Node, len(found.Items))
 	for i := range found.Items {
 		nodes[found.Items[i].Name] = nodespec.NodeOf(&found.Items[i])
@@ -49,28 +49,48 @@ func (s *Shared) nodes(ctx context.Context) (map[string]nodespec.Node, error) {
 	return nodes, err
 }
 
-// watchNodesAndBudgets enqueues the resources of a kind when a Node or budget changes. Kubelet heartbeats are ignored.
-func (s *Shared) watchNodesAndBudgets(enqueued schema.GroupVersionKind) []source.Source {
-	changed := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-		return !reflect.DeepEqual(nodespec.NodeOf(e.ObjectOld.(*corev1.Node)), nodespec.NodeOf(e.ObjectNew.(*corev1.Node)))
-	}}
-	return []source.Source{
-		s.watch(&corev1.Node{}, enqueued, changed),
-		s.watch(metadataOf(nodespec.BudgetKind), enqueued, predicate.GenerationChangedPredicate{}),
+// ListNodes is a pipeline.NodeLister.
+func (s *Shared) ListNodes(ctx context.Context) ([]nodespec.Node, error) {
+	s.sortedMutex.Lock()
+	defer s.sortedMutex.Unlock()
+	if s.sorted != nil {
+		return s.sorted, nil
 	}
+	nodes, err := s.nodes(ctx)
+	if err == nil {
+		s.sorted = slices.SortedFunc(maps.Values(nodes), func(a, b nodespec.Node) int { return cmp.Compare(a.Name, b.Name) })
+	}
+	return s.sorted, err
+}
+
+// watchNode enqueues the NodeSets when an object changes that is named after a node.
+func (s *Shared) watchNode(watched client.Object, when ...predicate.Predicate) source.Source {
+	return source.Kind(s.NodeCache, watched, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []reconcile.Request {
+		if _, isNode := o.(*corev1.Node); isNode {
+			s.sortedMutex.Lock()
+			s.sorted = nil
+			s.sortedMutex.Unlock()
+		}
+		s.markChanged(o.GetNamespace(), o.GetName())
+		return s.requests(ctx, nodespec.SetKind, o.GetNamespace())
+	}), when...)
 }
 
 // watch enqueues the resources of a kind in the changed object's namespace, or in all namespaces for a cluster-scoped object.
 func (s *Shared) watch(watched client.Object, enqueued schema.GroupVersionKind, when ...predicate.Predicate) source.Source {
-	return source.Kind(s.Cache, watched, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) (requests []reconcile.Request) {
-		resources := metadataListOf(enqueued)
-		// List fails only while the operator shuts down.
-		_ = s.Cache.List(ctx, resources, client.InNamespace(o.GetNamespace()))
-		for i := range resources.Items {
-			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&resources.Items[i])})
-		}
-		return requests
+	return source.Kind(s.NodeCache, watched, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []reconcile.Request {
+		return s.requests(ctx, enqueued, o.GetNamespace())
 	}), when...)
+}
+
+func (s *Shared) requests(ctx context.Context, kind schema.GroupVersionKind, namespace string) (requests []reconcile.Request) {
+	resources := metadataListOf(kind)
+	// List fails only while the operator shuts down.
+	_ = s.NodeCache.List(ctx, resources, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
+	for i := range resources.Items {
+		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&resources.Items[i])})
+	}
+	return requests
 }
 
 func metadataOf(gvk schema.GroupVersionKind) *metav1.PartialObjectMetadata {

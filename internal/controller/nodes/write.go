@@ -3,7 +3,9 @@ package nodes
 import (
 	"context"
 	"maps"
+	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -22,14 +24,53 @@ import (
 // approvalLabel, followed by the set's name, marks a resource that only preventDeletion blocks.
 const approvalLabel = "maintenance.yaook.cloud/maintenance-required-"
 
+// The nodes get their specs a few at a time, which spares Keystone and the image registry, and keeps the operator's caches useful.
+// A node that is slow or broken gives up its turn after turnLength.
+const (
+	specsAtOnce = 32
+	turnLength  = time.Minute
+)
+
+// freeTurns returns how many more nodes may get a spec now.
+func (r *setReconcile) freeTurns() int {
+	free := specsAtOnce
+	for _, plan := range r.memory.active {
+		if ends := plan.specWritten.Add(turnLength); r.Now.Before(ends) && !plan.state.NeedsRestart && !plan.resource.rolledOut {
+			free--
+		}
+	}
+	return free
+}
+
+// dueForWrite names the nodes whose resources a partial reconcile tries to write again.
+func (r *setReconcile) dueForWrite() map[string]bool {
+	var waiting []string
+	for name, plan := range r.memory.active {
+		if plan.awaitsWrite {
+			waiting = append(waiting, name)
+		}
+	}
+	slices.Sort(waiting)
+	// The nodes that have just changed may have ended their turns.
+	due := map[string]bool{}
+	for _, name := range waiting[:min(len(waiting), max(0, min(r.freeTurns()+len(r.isRead), specsAtOnce)))] {
+		due[name] = true
+	}
+	return due
+}
+
 // writeResources writes each resource that differs from its plan. A write fails if the resource has changed since it was read.
 func (r *setReconcile) writeResources(ctx context.Context) error {
+	for _, plan := range r.plans {
+		plan.resource = r.summarizeResource(plan.Name)
+	}
+	r.turns = r.freeTurns()
 	for _, plan := range r.plans {
 		if !plan.step.Keep {
 			continue
 		}
 		switch err := r.write(ctx, plan); {
-		case apierrors.IsConflict(err):
+		case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err):
 			// Go on with the other nodes; the conflicting change triggers another reconcile.
 			plan.writeProblem = outcome.Progressing("it has just changed")
 		case apierrors.IsInvalid(err):
@@ -51,7 +92,7 @@ func (r *setReconcile) write(ctx context.Context, plan *nodePlan) error {
 		plan.writeProblem = outcome.Waiting("its Node has no InternalIP")
 	}
 	if live == nil {
-		if err := r.checkCreatable(ctx, plan); err != nil || !plan.writeProblem.IsDone() {
+		if err := r.checkCreatable(ctx, plan); err != nil || !plan.writeProblem.IsDone() || !r.takeTurn(plan) {
 			return err
 		}
 	} else {
@@ -62,17 +103,22 @@ func (r *setReconcile) write(ctx context.Context, plan *nodePlan) error {
 		next = live.DeepCopy()
 		if plan.writeProblem.IsDone() && !plan.gone && object.Digest(schema.Defaulted(spec)) != object.Digest(schema.Defaulted(live.Object["spec"])) {
 			// The pending restart belongs to the old spec, so do not permit it.
-			next.Object["spec"], plan.step.RestartPermit = spec, false
+			if next.Object["spec"], plan.step.RestartPermit = spec, false; !r.takeTurn(plan) {
+				return nil
+			}
 		}
 	}
 	r.setMetadata(next, plan)
 	if live != nil && equality.Semantic.DeepEqual(live.Object, next.Object) {
 		return nil
 	}
+	// No NodeSet may decide on this node's old state, even if the write seems to fail.
+	r.markChanged(r.Resource.GetNamespace(), plan.Name)
 	if err := r.Store.Save(ctx, next); err != nil {
 		return err
 	}
 	r.own.Resources[plan.Name] = next
+	plan.resource = r.summarizeResource(plan.Name)
 	if plan.step.RestartPermit {
 		r.RecordEvent(ctx, "Restarting", "%s", plan.message("its pods restart"))
 	}
@@ -80,6 +126,16 @@ func (r *setReconcile) write(ctx context.Context, plan *nodePlan) error {
 		r.RecordEvent(ctx, "DrainOrdered", "%s", plan.message("the order is now %q", goal))
 	}
 	return nil
+}
+
+// takeTurn reports whether a node may get its spec now. A node with a drain order need not wait.
+func (r *setReconcile) takeTurn(plan *nodePlan) bool {
+	if r.turns <= 0 && plan.step.Goal == "" {
+		plan.writeProblem, plan.awaitsWrite = outcome.Progressing("it gets its spec after other nodes"), true
+		return false
+	}
+	r.turns, plan.specWritten = r.turns-1, r.Now
+	return true
 }
 
 // checkCreatable sets writeProblem if the node's resource cannot be created yet.
@@ -94,7 +150,7 @@ func (r *setReconcile) checkCreatable(ctx context.Context, plan *nodePlan) error
 	pod, err := firstPod(ctx, r.Store, object.Parent{Group: r.own.Kind.Group, Plural: r.own.Kind.Plural, Name: plan.Name})
 	if pod != "" {
 		plan.writeProblem = outcome.Progressing("old pod %s is terminating", pod)
-		r.poll(r.Reconciliation, shortPoll)
+		r.scheduleFull(shortPoll)
 	}
 	return err
 }

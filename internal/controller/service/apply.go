@@ -22,7 +22,7 @@ import (
 func (r *reconciliation) request() pipeline.Request {
 	return pipeline.Request{
 		Resource: r.Resource, Store: r.Store, Watch: r.Reconciliation, Ledger: r.ledger.Ledger, Now: r.Now,
-		Applied: r.Release.Applied, AppliedValues: r.Release.Values, CoOwners: r.Release.CoOwners,
+		Applied: r.Release.Applied, AppliedValues: r.Release.Values, CoOwners: r.Release.CoOwners, Nodes: r.Nodes,
 	}
 }
 

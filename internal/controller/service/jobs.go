@@ -19,10 +19,13 @@ import (
 )
 
 func (r *reconciliation) readJobs(ctx context.Context) (err error) {
-	r.WatchOwn(batchv1.SchemeGroupVersion.WithKind("Job"))
 	var list batchv1.JobList
-	if err := r.Store.List(ctx, r.Parent().Labels(), &list); err != nil {
-		return fmt.Errorf("list the Jobs: %w", err)
+	// The pipeline refuses a Job in a per-node chart.
+	if !r.Kind.PerNode {
+		r.WatchOwn(batchv1.SchemeGroupVersion.WithKind("Job"))
+		if err := r.Store.List(ctx, r.Parent().Labels(), &list); err != nil {
+			return fmt.Errorf("list the Jobs: %w", err)
+		}
 	}
 	if r.inspector, err = r.Inspect(ctx); err != nil {
 		return fmt.Errorf("list the pods: %w", err)

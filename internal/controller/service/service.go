@@ -26,6 +26,8 @@ type Logic struct {
 	// Protocols are the quorum protocols that a chart can name. Probe queries the members of such a cluster.
 	Protocols map[string]quorum.Protocol
 	Probe     quorum.Probe
+	// Nodes is nil in a process that does not cache the Nodes.
+	Nodes pipeline.NodeLister
 }
 
 // reconciliation holds the results of the steps, in the order in which the steps produce them.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/windlass-operator/windlass/hooks/waves"
@@ -67,7 +68,9 @@ func (r *reconciliation) runningJobOf(ctx context.Context, parent object.Parent)
 	if err := r.Store.List(ctx, parent.Labels(), &jobs); err != nil {
 		return "", err
 	}
-	inspector, err := rollout.NewInspector(ctx, r.Store, parent, func(time.Duration) {})
+	var pods corev1.PodList
+	err := r.Store.List(ctx, parent.Labels(), &pods)
+	inspector := rollout.NewInspector(r.Store, pods.Items, func(time.Duration) {})
 	if err != nil {
 		return "", err
 	}

@@ -37,12 +37,10 @@ type Inspector struct {
 	recheck func(after time.Duration)
 }
 
-// NewInspector lists the resource's pods. Read the workloads first, or a workload could look rolled out while the list lacks one
-// of its old pods. recheck schedules another reconcile.
-func NewInspector(ctx context.Context, from Cluster, parent object.Parent, recheck func(after time.Duration)) (*Inspector, error) {
-	var pods corev1.PodList
-	err := from.List(ctx, parent.Labels(), &pods)
-	return &Inspector{store: from, pods: pods.Items, recheck: recheck}, err
+// NewInspector takes the resource's pods. Read the workloads first, or a workload could look rolled out while one of its old pods
+// is missing. recheck schedules another reconcile.
+func NewInspector(from Cluster, pods []corev1.Pod, recheck func(after time.Duration)) *Inspector {
+	return &Inspector{store: from, pods: pods, recheck: recheck}
 }
 
 // Pod returns one of the resource's pods, or nil.

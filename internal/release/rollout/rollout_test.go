@@ -44,7 +44,9 @@ func inspect(t *testing.T, cluster string) *Inspector {
 			o.SetLabels(labels)
 		}
 	}
-	inspector, err := NewInspector(t.Context(), n, parent, func(time.Duration) {})
+	var pods corev1.PodList
+	err := n.List(t.Context(), parent.Labels(), &pods)
+	inspector := NewInspector(n, pods.Items, func(time.Duration) {})
 	testkit.Must(t, err)
 	return inspector
 }

@@ -110,6 +110,8 @@ const (
 	WhileOnNodes = "windlass.dev/while-on-nodes"
 	// HostNetworkClients lists the plurals of the kinds whose login is also used from the host's network.
 	HostNetworkClients = "windlass.dev/host-network-clients"
+	// NodeClients lists, as NODES=SERVICE, the plural of a per-node kind and that of the service whose login admits all its pods.
+	NodeClients = "windlass.dev/node-clients"
 )
 
 // OVNClientLabel marks the pods that the NetworkPolicies of OVN's databases admit.

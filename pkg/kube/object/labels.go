@@ -7,7 +7,12 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
 )
+
+// LabelPrefix begins the labels below.
+const LabelPrefix = "state.yaook.cloud/"
 
 // The labels that say which resource an object was made for. The parent is the direct owner.
 const (
@@ -30,10 +35,19 @@ func AsParent(resource *Object) Parent {
 	return Parent{Group: gvk.Group, Plural: strings.ToLower(gvk.Kind) + "s", Name: resource.GetName()}
 }
 
+// Label returns the value of one label.
+func Label(o metav1.Object, name string) string {
+	// GetLabels of an unstructured object would copy all labels.
+	if fields, is := o.(*Object); is {
+		value, _, _ := unstructured.NestedString(fields.Object, "metadata", "labels", name)
+		return value
+	}
+	return o.GetLabels()[name]
+}
+
 // ParentOf reads the parent from an object's labels. The result is zero unless all three labels are set.
 func ParentOf(o metav1.Object) Parent {
-	labels := o.GetLabels()
-	parent := Parent{Group: labels[ParentGroupLabel], Plural: labels[ParentPluralLabel], Name: labels[ParentNameLabel]}
+	parent := Parent{Group: Label(o, ParentGroupLabel), Plural: Label(o, ParentPluralLabel), Name: Label(o, ParentNameLabel)}
 	if parent.Group == "" || parent.Plural == "" || parent.Name == "" {
 		return Parent{}
 	}
@@ -78,4 +92,13 @@ func (p Parent) String() string { return p.Plural + "/" + p.Name }
 // OwnedBy returns the owner references of an object that is deleted with its resource.
 func OwnedBy(resource *Object) []metav1.OwnerReference {
 	return []metav1.OwnerReference{*metav1.NewControllerRef(resource, resource.GroupVersionKind())}
+}
+
+// ExceptParents selects the objects whose parent is of none of these kinds.
+func ExceptParents(plurals []string) labels.Selector {
+	requirement, err := labels.NewRequirement(ParentPluralLabel, selection.NotIn, plurals)
+	if err != nil {
+		return labels.Everything()
+	}
+	return labels.NewSelector().Add(*requirement)
 }

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -41,6 +42,8 @@ type Cluster struct {
 	OnGet func(gvk schema.GroupVersionKind, name string, found client.Object)
 	// OnSave, if set, is called for each object that was saved.
 	OnSave func(gvk schema.GroupVersionKind, saved client.Object)
+	// OnList, if set, may shrink each listed object before the next page is read.
+	OnList func(listed client.Object)
 }
 
 // Get implements Reader.
@@ -65,8 +68,13 @@ func (c *Cluster) Get(ctx context.Context, name string, into client.Object) (boo
 }
 
 // List implements Reader.
-func (c *Cluster) List(ctx context.Context, labels map[string]string, into client.ObjectList) error {
-	return c.list(ctx, into, client.MatchingLabels(labels))
+func (c *Cluster) List(ctx context.Context, set map[string]string, into client.ObjectList) error {
+	return c.list(ctx, into, client.MatchingLabels(set))
+}
+
+// Select is List for any selector.
+func (c *Cluster) Select(ctx context.Context, selector labels.Selector, into client.ObjectList) error {
+	return c.list(ctx, into, client.MatchingLabelsSelector{Selector: selector})
 }
 
 // Events returns the Events about one object.
@@ -86,6 +94,9 @@ func (c *Cluster) list(ctx context.Context, into client.ObjectList, selector cli
 		err := meta.EachListItem(page, func(item runtime.Object) error {
 			// managedFields take half of an object's memory. An update that omits them leaves them unchanged.
 			item.(client.Object).SetManagedFields(nil)
+			if c.OnList != nil {
+				c.OnList(item.(client.Object))
+			}
 			items = append(items, item)
 			return nil
 		})

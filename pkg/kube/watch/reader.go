@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -15,18 +16,20 @@ import (
 )
 
 // versions has the version at which each object of one kind was read.
-type versions map[client.ObjectKey]version
+type versions map[client.ObjectKey]versionRead
 
-type version struct {
+type versionRead struct {
 	number uint64
 	// own says that the object had the subscriber's parent labels.
 	own bool
 }
 
-func versionNumber(o client.Object) uint64 {
-	number, _ := strconv.ParseUint(o.GetResourceVersion(), 10, 64) // An unparsable version gives 0, which counts as not read.
+func parseVersion(version string) uint64 {
+	number, _ := strconv.ParseUint(version, 10, 64) // An unparsable version gives 0, which counts as not read.
 	return number
 }
+
+func versionNumber(o client.Object) uint64 { return parseVersion(o.GetResourceVersion()) }
 
 // has reports whether the object was read at this version, or at a later one.
 func (v versions) has(o client.Object) bool {
@@ -38,6 +41,10 @@ func (v versions) has(o client.Object) bool {
 // further reconcile. A write through the Reader does trigger a reconcile.
 type Reader struct {
 	client.Client
+	// UsesCopies lets Get answer from the copies of recent reads and writes. The reconcile must watch all that it reads, and must
+	// start no Job.
+	UsesCopies bool
+
 	hub        *Hub
 	subscriber Subscriber
 
@@ -49,11 +56,8 @@ type Reader struct {
 // Watched returns the metadata of the resource's own objects of a kind from the watch, which may be behind the cluster. synced is
 // false while the kind is not watched.
 func (r *Reader) Watched(gvk schema.GroupVersionKind) (objects []client.Object, synced bool) {
-	s, _ := r.hub.sourceOf(r.subscriber, Target{GVK: gvk})
-	r.hub.mutex.Lock()
-	w := r.hub.watches[s]
-	r.hub.mutex.Unlock()
-	if w == nil || !w.informer.HasSynced() {
+	w := r.hub.syncedWatch(r.subscriber, Target{GVK: gvk})
+	if w == nil {
 		return nil, false
 	}
 	return w.objectsFor(r.subscriber), true
@@ -72,37 +76,60 @@ func (r *Reader) Unchanged(gvk schema.GroupVersionKind, name, version string) bo
 	return false
 }
 
-// Create implements client.Client.
-func (r *Reader) Create(ctx context.Context, o client.Object, options ...client.CreateOption) error {
-	return r.recordWrite(o, r.Client.Create(ctx, o, options...))
-}
-
-// Update implements client.Client.
-func (r *Reader) Update(ctx context.Context, o client.Object, options ...client.UpdateOption) error {
-	return r.recordWrite(o, r.Client.Update(ctx, o, options...))
-}
-
-// Patch implements client.Client.
-func (r *Reader) Patch(ctx context.Context, o client.Object, patch client.Patch, options ...client.PatchOption) error {
-	return r.recordWrite(o, r.Client.Patch(ctx, o, patch, options...))
-}
-
-// recordWrite ignores a write that has changed nothing, because the next reconcile would only repeat that write.
-func (r *Reader) recordWrite(o client.Object, err error) error {
-	gvk, _ := r.GroupVersionKindFor(o) // An unknown kind has no recorded reads.
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.wrote = r.wrote || err == nil && !r.seen[gvk.GroupKind()].has(o)
+// Get implements client.Client.
+func (r *Reader) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
+	gvk, err := r.GroupVersionKindFor(into)
+	if err != nil {
+		return err
+	}
+	var version string
+	var watched bool
+	if r.UsesCopies {
+		version, watched = r.hub.watchedVersion(r.subscriber, gvk, key)
+	}
+	if watched {
+		err = r.GetAtLeast(ctx, key, into, version)
+	} else {
+		err = r.fetch(ctx, copyKey{gvk.GroupKind(), key}, into, options...)
+	}
+	if err == nil {
+		r.recordRead(gvk.GroupKind(), into)
+	} else {
+		r.recordVersion(gvk.GroupKind(), key, versionRead{})
+	}
 	return err
 }
 
-// Get implements client.Client.
-func (r *Reader) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
-	err := r.Client.Get(ctx, key, into, options...)
-	if gvk, kindErr := r.GroupVersionKindFor(into); err == nil && kindErr == nil {
-		r.recordRead(gvk.GroupKind(), into)
-	} else if kindErr == nil {
-		r.recordVersion(gvk.GroupKind(), key, version{})
+// GetAtLeast is Get for a caller that has its own watch on the object. version is from that watch, and is empty if the watch has
+// no such object. The read triggers no reconcile.
+func (r *Reader) GetAtLeast(ctx context.Context, key client.ObjectKey, into client.Object, version string) error {
+	gvk, err := r.GroupVersionKindFor(into)
+	if err != nil {
+		return err
+	}
+	at := copyKey{gvk.GroupKind(), key}
+	switch copied, valid := r.hub.copies.get(at, parseVersion(version)); {
+	case !valid || !r.UsesCopies:
+	case copied == nil:
+		resource, _ := meta.UnsafeGuessKindToResource(gvk)
+		return apierrors.NewNotFound(resource.GroupResource(), key.Name)
+	case copyInto(copied, into):
+		return nil
+	}
+	return r.fetch(ctx, at, into)
+}
+
+// fetch reads from the API server.
+func (r *Reader) fetch(ctx context.Context, key copyKey, into client.Object, options ...client.GetOption) error {
+	if !r.UsesCopies {
+		return r.Client.Get(ctx, key.ObjectKey, into, options...)
+	}
+	s := r.hub.copies.begin(key, false)
+	err := r.Client.Get(ctx, key.ObjectKey, into, options...)
+	if err == nil {
+		r.hub.copies.endRead(key, s, into)
+	} else if apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) {
+		r.hub.copies.endRead(key, s, nil)
 	}
 	return err
 }
@@ -124,11 +151,11 @@ func (r *Reader) List(ctx context.Context, into client.ObjectList, options ...cl
 }
 
 func (r *Reader) recordRead(kind schema.GroupKind, o client.Object) {
-	r.recordVersion(kind, client.ObjectKeyFromObject(o), version{versionNumber(o), object.ParentOf(o) == r.subscriber.Parent})
+	r.recordVersion(kind, client.ObjectKeyFromObject(o), versionRead{versionNumber(o), object.ParentOf(o) == r.subscriber.Parent})
 }
 
 // recordVersion keeps the first version that was read of an object, because the reconcile may have acted on that version.
-func (r *Reader) recordVersion(kind schema.GroupKind, key client.ObjectKey, v version) {
+func (r *Reader) recordVersion(kind schema.GroupKind, key client.ObjectKey, v versionRead) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.seen[kind] == nil {

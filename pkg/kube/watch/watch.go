@@ -1,7 +1,7 @@
 // Package watch triggers a reconcile of a resource when an object that its last reconcile depended on changes.
 //
 // The operator's own objects share one watch per kind, filtered by label. Any other object, such as a user's Secret, is watched
-// by name. Only metadata is received, so the operator caches no content and no unrelated objects.
+// by name. Only metadata is received, so the operator caches no unrelated objects.
 package watch
 
 import (
@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/metadata/metadatainformer"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/windlass-operator/windlass/pkg/kube/object"
@@ -29,6 +30,10 @@ const All = "*"
 type Target struct {
 	GVK  schema.GroupVersionKind
 	Name string
+	// HasParent says that the named object has a parent's labels, so that it needs no watch of its own on the API server.
+	HasParent bool
+	// Selector limits All to the objects that match.
+	Selector string
 }
 
 // Subscriber is a resource. A cluster-scoped resource has no namespace, and its objects may be in any namespace.
@@ -37,11 +42,13 @@ type Subscriber struct {
 	Parent    object.Parent
 }
 
-// source is one watch on the API server.
+// source is one watch on the API server, or with hasParent one object in the watch on all objects with a parent.
 type source struct {
 	kind            schema.GroupKind
 	resource        schema.GroupVersionResource
 	namespace, name string
+	hasParent       bool
+	selector        string
 }
 
 const parentIndexName = "parent"
@@ -51,6 +58,9 @@ type activeWatch struct {
 	informer    cache.SharedIndexInformer
 	stop        context.CancelFunc
 	subscribers map[Subscriber]*subscription
+	// base is the watch whose informer a source with hasParent uses, and parts counts such users of this watch.
+	base  *activeWatch
+	parts int
 }
 
 type subscription struct {
@@ -68,6 +78,7 @@ type Hub struct {
 	mapper meta.RESTMapper
 	// clusterWide lets one watch serve all namespaces.
 	clusterWide bool
+	copies      copies
 
 	mutex         sync.Mutex
 	watches       map[source]*activeWatch
@@ -77,7 +88,7 @@ type Hub struct {
 // NewHub returns a hub whose watches end with ctx.
 func NewHub(ctx context.Context, client metadata.Interface, mapper meta.RESTMapper, clusterWide bool) *Hub {
 	return &Hub{
-		ctx: ctx, client: client, mapper: mapper, clusterWide: clusterWide,
+		ctx: ctx, client: client, mapper: mapper, clusterWide: clusterWide, copies: copies{slots: lru.New(maxCopies)},
 		watches: map[source]*activeWatch{}, subscriptions: map[Subscriber]*subscription{},
 	}
 }
@@ -120,10 +131,7 @@ func (h *Hub) Subscribe(reader *Reader, targets map[Target]bool, enqueue func())
 	defer h.mutex.Unlock()
 	before := cmp.Or(h.subscriptions[subscriber], &subscription{})
 	for s := range sub.seen {
-		if h.watches[s] == nil {
-			h.watches[s] = h.start(s)
-		}
-		w := h.watches[s]
+		w := h.ensure(s)
 		_, watched := w.subscribers[subscriber]
 		if w.subscribers[subscriber] = sub; !watched || before.eventsDuringReconcile[s] {
 			w.enqueueIfStale(subscriber, sub)
@@ -131,11 +139,8 @@ func (h *Hub) Subscribe(reader *Reader, targets map[Target]bool, enqueue func())
 	}
 	for s := range before.seen {
 		if _, wanted := sub.seen[s]; !wanted {
-			w := h.watches[s]
-			if delete(w.subscribers, subscriber); len(w.subscribers) == 0 {
-				w.stop()
-				delete(h.watches, s)
-			}
+			delete(h.watches[s].subscribers, subscriber)
+			h.stopIfUnused(h.watches[s])
 		}
 	}
 	if h.subscriptions[subscriber] = sub; len(sub.seen) == 0 {
@@ -152,19 +157,88 @@ func (h *Hub) sourceOf(subscriber Subscriber, target Target) (s source, served b
 		return s, false
 	}
 	s = source{kind: target.GVK.GroupKind(), resource: mapping.Resource, namespace: subscriber.Namespace, name: target.Name}
+	s.hasParent, s.selector = target.HasParent, target.Selector
 	if mapping.Scope.Name() == meta.RESTScopeNameRoot || (target.Name == "" && h.clusterWide) {
 		s.namespace = metav1.NamespaceAll
 	}
 	return s, true
 }
 
+// syncedWatch returns nil for a target that is not watched yet.
+func (h *Hub) syncedWatch(subscriber Subscriber, target Target) *activeWatch {
+	s, _ := h.sourceOf(subscriber, target)
+	h.mutex.Lock()
+	w := h.watches[s]
+	h.mutex.Unlock()
+	if w == nil || !w.informer.HasSynced() {
+		return nil
+	}
+	return w
+}
+
+// watchedVersion returns the version that the watches show of an object, or "" if they show that it does not exist.
+func (h *Hub) watchedVersion(subscriber Subscriber, gvk schema.GroupVersionKind, key client.ObjectKey) (version string, watched bool) {
+	if key.Namespace != subscriber.Namespace {
+		return "", false
+	}
+	var labelled client.Object
+	if w := h.syncedWatch(subscriber, Target{GVK: gvk}); w != nil {
+		if labelled = w.find(key); labelled != nil {
+			version = labelled.GetResourceVersion()
+		}
+	}
+	w := h.syncedWatch(subscriber, Target{GVK: gvk, Name: key.Name})
+	if w == nil {
+		return version, labelled != nil
+	}
+	byName := ""
+	if objects := w.objectsFor(subscriber); len(objects) > 0 {
+		byName = objects[0].GetResourceVersion()
+	}
+	// Either watch may have triggered the reconcile, so the two must agree.
+	return byName, labelled == nil || byName == version
+}
+
+func (h *Hub) ensure(s source) *activeWatch {
+	switch {
+	case h.watches[s] != nil:
+	case s.hasParent:
+		all := source{kind: s.kind, resource: s.resource, namespace: s.namespace}
+		if h.clusterWide {
+			all.namespace = metav1.NamespaceAll
+		}
+		base := h.ensure(all)
+		base.parts++
+		h.watches[s] = &activeWatch{source: s, informer: base.informer, base: base, subscribers: map[Subscriber]*subscription{}}
+	default:
+		h.watches[s] = h.start(s)
+	}
+	return h.watches[s]
+}
+
+func (h *Hub) stopIfUnused(w *activeWatch) {
+	if len(w.subscribers)+w.parts > 0 {
+		return
+	}
+	delete(h.watches, w.source)
+	if w.base == nil {
+		w.stop()
+		return
+	}
+	w.base.parts--
+	h.stopIfUnused(w.base)
+}
+
 func (h *Hub) start(s source) *activeWatch {
 	ctx, stop := context.WithCancel(h.ctx)
 	informer := metadatainformer.NewFilteredMetadataInformer(h.client, s.resource, s.namespace, 0, parentIndex(),
 		func(options *metav1.ListOptions) {
-			if s.name == "" {
+			switch s.name {
+			case "":
 				options.LabelSelector = object.ParentPluralLabel
-			} else if s.name != All {
+			case All:
+				options.LabelSelector = s.selector
+			default:
 				options.FieldSelector = fields.OneTermEqualSelector("metadata.name", s.name).String()
 			}
 		}).Informer()
@@ -174,9 +248,9 @@ func (h *Hub) start(s source) *activeWatch {
 			o = tombstone.Obj
 		}
 		if known, ok := o.(client.Object); ok && s.name == "" {
-			h.notify(w, &Subscriber{known.GetNamespace(), object.ParentOf(known)})
+			h.notifyOf(w, known)
 		} else {
-			h.notify(w, nil)
+			h.notifyAll(w)
 		}
 	}
 	// Both calls fail only for an informer that has been started or stopped.
@@ -193,84 +267,38 @@ func (h *Hub) start(s source) *activeWatch {
 	go informer.RunWithContext(ctx)
 	go func() {
 		if cache.WaitForCacheSync(ctx.Done(), informer.HasSynced) {
-			h.notify(w, nil)
+			h.notifyAll(w)
 		}
 	}()
 	return w
 }
 
-// notify passes an event to one subscriber, or to all subscribers if only is nil.
-func (h *Hub) notify(w *activeWatch, only *Subscriber) {
+// notifyAll passes an event to all subscribers of a watch and of its parts.
+func (h *Hub) notifyAll(w *activeWatch) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	if only == nil {
-		for subscriber, sub := range w.subscribers {
-			w.enqueueIfStale(subscriber, sub)
-		}
+	w.enqueueAllIfStale()
+	if w.parts == 0 {
 		return
 	}
-	for _, subscriber := range slices.Compact([]Subscriber{*only, {Parent: only.Parent}}) {
+	for _, part := range h.watches {
+		if part.base == w {
+			part.enqueueAllIfStale()
+		}
+	}
+}
+
+// notifyOf passes an event of the watch on all objects with a parent to that parent, and to those who have read the object.
+func (h *Hub) notifyOf(w *activeWatch, o client.Object) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	parent := object.ParentOf(o)
+	for _, subscriber := range slices.Compact([]Subscriber{{o.GetNamespace(), parent}, {Parent: parent}}) {
 		if sub := w.subscribers[subscriber]; sub != nil {
 			w.enqueueIfStale(subscriber, sub)
 		}
 	}
-}
-
-// enqueueIfStale enqueues a subscriber unless its last reconcile has read everything that the watch has.
-func (w *activeWatch) enqueueIfStale(subscriber Subscriber, sub *subscription) {
-	switch {
-	case sub.eventsDuringReconcile != nil:
-		sub.eventsDuringReconcile[w.source] = true
-	case !w.informer.HasSynced():
-		// All subscribers are notified when the informer has synced.
-	case !w.matchesReads(subscriber, sub.seen[w.source]):
-		sub.enqueue()
+	if part := h.watches[source{kind: w.kind, resource: w.resource, namespace: o.GetNamespace(), name: o.GetName(), hasParent: true}]; part != nil {
+		part.enqueueAllIfStale()
 	}
-}
-
-func (w *activeWatch) objectsFor(subscriber Subscriber) (objects []client.Object) {
-	var items []any
-	if store := w.informer.GetIndexer(); w.name == "" {
-		items, _ = store.ByIndex(parentIndexName, indexOf(subscriber.Parent)) // The index exists.
-	} else {
-		items = store.List()
-	}
-	for _, item := range items {
-		if o := item.(client.Object); w.name != "" || subscriber.Namespace == "" || o.GetNamespace() == subscriber.Namespace {
-			objects = append(objects, o)
-		}
-	}
-	return objects
-}
-
-func (w *activeWatch) matchesReads(subscriber Subscriber, seen versions) bool {
-	objects := w.objectsFor(subscriber)
-	if slices.ContainsFunc(objects, func(o client.Object) bool { return !seen.has(o) }) {
-		return false
-	}
-	watched := len(objects)
-	for key, v := range seen {
-		if w.name == "" && v.own || (w.name == All || key.Name == w.name) && v.number != 0 {
-			watched--
-		}
-	}
-	// If the counts differ, an object that was read has been deleted.
-	return watched == 0
-}
-
-func parentIndex() cache.Indexers {
-	return cache.Indexers{parentIndexName: func(o any) ([]string, error) { return []string{indexOf(object.ParentOf(o.(client.Object)))}, nil }}
-}
-
-func indexOf(parent object.Parent) string { return parent.Group + "/" + parent.String() }
-
-// trimMetadata keeps an object's labels and its version.
-func trimMetadata(o any) (any, error) {
-	full, isObject := o.(*metav1.PartialObjectMetadata)
-	if !isObject {
-		return o, nil
-	}
-	return &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{
-		Namespace: full.Namespace, Name: full.Name, ResourceVersion: full.ResourceVersion, Labels: full.Labels,
-	}}, nil
 }

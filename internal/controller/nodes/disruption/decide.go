@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/windlass-operator/windlass/internal/chart/nodespec"
 	"github.com/windlass-operator/windlass/pkg/api/annotation"
 )
 
@@ -95,19 +94,42 @@ func (s NodeState) restarting() bool {
 	return s.any(func(m Member) bool { return m.HasRestartPermit }) || s.Installed && s.Health != Up && !s.NeedsRestart
 }
 
-// Decide returns a step for each node.
-func Decide(nodes []NodeState) map[string]Step {
-	groups := map[string]group{}
-	var queue []*NodeState
-	for _, node := range nodes {
-		queue = append(queue, &node)
-		groups[node.Budget.Name] = append(groups[node.Budget.Name], &node)
-	}
-	// Nodes that are out of service come first, since the change may fix them.
-	rank := func(s *NodeState) int { return map[bool]int{true: 0, false: 1}[s.outOfService(false)] }
-	slices.SortFunc(queue, func(a, b *NodeState) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Name, b.Name)) })
+// IsIdle reports whether a node needs no step, and affects the other nodes only by being in their budget.
+func (s NodeState) IsIdle() bool {
+	return !s.Skipped && !s.DrainRequested && !s.unavailable(true) && !s.restarting() &&
+		!s.any(func(m Member) bool { return m.moving() || m.Goal != "" || m.Terminating }) && !s.NeedsRestart && !s.DisabledForDrain
+}
 
-	steps := map[string]Step{}
+// WritesTheSameAs reports whether two steps differ at most in what they say about a wait.
+func (s Step) WritesTheSameAs(other Step) bool {
+	s.WaitReason, s.Queued = other.WaitReason, other.Queued
+	return s == other
+}
+
+// Decide returns a step for each node. idle counts, by the name of their budget, the idle nodes that the caller has left out.
+func Decide(nodes []NodeState, idle map[string]int) map[string]Step {
+	var sorted []*NodeState
+	for _, node := range nodes {
+		sorted = append(sorted, &node)
+	}
+	slices.SortFunc(sorted, func(a, b *NodeState) int { return cmp.Compare(a.Name, b.Name) })
+	groups := map[string]*group{}
+	// Nodes that are out of service come first, since the change may fix them.
+	var queue, serving []*NodeState
+	for _, node := range sorted {
+		if groups[node.Budget.Name] == nil {
+			groups[node.Budget.Name] = &group{idle: idle[node.Budget.Name]}
+		}
+		groups[node.Budget.Name].nodes = append(groups[node.Budget.Name].nodes, node)
+		if node.outOfService(false) {
+			queue = append(queue, node)
+		} else {
+			serving = append(serving, node)
+		}
+	}
+	queue = append(queue, serving...)
+
+	steps := make(map[string]Step, len(queue))
 	for _, node := range queue {
 		steps[node.Name] = groups[node.Budget.Name].planResource(node)
 	}
@@ -120,11 +142,8 @@ func Decide(nodes []NodeState) map[string]Step {
 	return steps
 }
 
-// group has the nodes of one budget. Their states are updated as restarts and drains are granted.
-type group []*NodeState
-
 // planResource decides whether a node has a resource, and which drain order the resource gets.
-func (g group) planResource(node *NodeState) Step {
+func (g *group) planResource(node *NodeState) Step {
 	switch {
 	case node.Terminating, !node.Exists && !node.HasLedger && !node.Selected:
 		return Step{}
@@ -146,7 +165,7 @@ func (g group) planResource(node *NodeState) Step {
 		goal = Maintenance
 	}
 	if goal != "" && !node.draining() {
-		if reason := g.checkBudget(node, true, func(s NodeState) bool { return s.draining() }); reason != "" {
+		if reason := g.checkBudget(node, byDrain); reason != "" {
 			step.WaitReason, step.Queued, goal = "its drain waits: "+reason, node.Budget.ConfigError == "", ""
 		} else {
 			node.Drain = Moving
@@ -159,15 +178,16 @@ func (g group) planResource(node *NodeState) Step {
 	}
 	step.Goal = goal
 	// A cancelled drain counts against the budget until the cancellation has been written.
-	if goal.drains() {
+	if goal.drains() && node.Goal != goal {
 		node.Goal = goal
+		g.recount()
 	}
 	return step
 }
 
 // planRestart decides whether a node's pods restart now. A stuck drain does not count against the budget here, because its fix
 // may be needed on the migrations' destination nodes.
-func (g group) planRestart(node *NodeState, step Step, migrating bool) Step {
+func (g *group) planRestart(node *NodeState, step Step, migrating bool) Step {
 	var reason string
 	switch {
 	case node.Outdated:
@@ -180,46 +200,13 @@ func (g group) planRestart(node *NodeState, step Step, migrating bool) Step {
 		step.NeedsApproval, step.WaitReason = true, cmp.Or(step.WaitReason, fmt.Sprintf("it is to restart, which %s prevents until its resource has the annotation %s with its status.node.pendingRestart", node.Budget, annotation.RestartPermit))
 		return step
 	default:
-		reason = g.checkBudget(node, false, NodeState.restarting)
+		reason = g.checkBudget(node, byRestart)
 	}
 	if reason == "" {
 		step.RestartPermit, node.HasRestartPermit = true, true
+		g.recount()
 	} else if step.WaitReason == "" {
 		step.WaitReason, step.Queued = "its restart waits: "+reason, node.Budget.ConfigError == ""
 	}
 	return step
-}
-
-// checkBudget returns why the budget does not allow disrupting a node, or "" if it does. For a node that is already out of
-// service only the busy nodes count, so that an outage in which all nodes look down does not restart them all.
-func (g group) checkBudget(node *NodeState, stuckCounts bool, isBusy func(NodeState) bool) string {
-	if node.Skipped {
-		return ""
-	}
-	if node.Budget.ConfigError != "" {
-		return node.Budget.ConfigError
-	}
-	limit := node.Budget.AllowedUnavailable(len(g))
-	if limit == 0 {
-		return fmt.Sprintf("%s allows no node to be unavailable", node.Budget)
-	}
-	var busy, unavailable []string
-	for _, other := range g {
-		if other == node || other.Skipped {
-			continue
-		}
-		if isBusy(*other) {
-			busy = append(busy, other.Name)
-		}
-		if other.unavailable(stuckCounts) {
-			unavailable = append(unavailable, other.Name)
-		}
-	}
-	if node.outOfService(stuckCounts) {
-		unavailable = busy
-	}
-	if len(unavailable) >= limit || len(busy) >= limit {
-		return fmt.Sprintf("%s allows %d unavailable, and has %s", node.Budget, limit, nodespec.JoinTruncated(unavailable, ", "))
-	}
-	return ""
 }

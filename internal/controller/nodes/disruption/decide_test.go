@@ -40,7 +40,7 @@ func nodeStates(budget Budget, words string) (nodes []NodeState) {
 }
 
 func describeSteps(nodes []NodeState) string {
-	steps := Decide(nodes)
+	steps := Decide(nodes, nil)
 	var words []string
 	for _, node := range nodes {
 		switch step := steps[node.Name]; {
@@ -84,10 +84,10 @@ func TestDecide(t *testing.T) {
 }
 
 func TestTheAgentComesFirstAndLeavesLast(t *testing.T) {
-	testkit.Equal(t, "a compute with no agent", Decide([]NodeState{{Name: "n", Selected: true, MissingKind: "Agent"}})["n"], Step{WaitReason: "its Agent is not up"})
+	testkit.Equal(t, "a compute with no agent", Decide([]NodeState{{Name: "n", Selected: true, MissingKind: "Agent"}}, nil)["n"], Step{WaitReason: "its Agent is not up"})
 	agent := nodeStates(Budget{}, "l")
 	agent[0].NeededBy = "Compute"
-	testkit.Equal(t, "an agent under a compute", Decide(agent)["n0"], Step{Keep: true, WaitReason: "it leaves after its Compute", Queued: true})
+	testkit.Equal(t, "an agent under a compute", Decide(agent, nil)["n0"], Step{Keep: true, WaitReason: "it leaves after its Compute", Queued: true})
 }
 
 func TestANodeOfAnotherKindAloneCounts(t *testing.T) {
@@ -112,7 +112,7 @@ func TestNoDecisionExceedsTheBudget(t *testing.T) {
 		}
 		limit := 1 + random.IntN(3)
 		nodes := nodeStates(budgetOf(fmt.Sprint(limit)), strings.Join(words, " "))
-		steps := Decide(nodes)
+		steps := Decide(nodes, nil)
 		down, more := 0, 0
 		for _, node := range nodes {
 			if step := steps[node.Name]; node.Health == Down {
@@ -134,6 +134,6 @@ func TestNoNodeRestartsForAnOutdatedSpec(t *testing.T) {
 	for _, outdated := range []bool{false, true} {
 		nodes := nodeStates(Budget{}, "w")
 		nodes[0].Outdated = outdated
-		testkit.Equal(t, "the node restarts", Decide(nodes)[nodes[0].Name].RestartPermit, !outdated)
+		testkit.Equal(t, "the node restarts", Decide(nodes, nil)[nodes[0].Name].RestartPermit, !outdated)
 	}
 }

@@ -1,0 +1,98 @@
+package watch
+
+import (
+	"slices"
+	"strings"
+	"unique"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/windlass-operator/windlass/pkg/api/annotation"
+	"github.com/windlass-operator/windlass/pkg/kube/object"
+)
+
+func (w *activeWatch) enqueueAllIfStale() {
+	for subscriber, sub := range w.subscribers {
+		w.enqueueIfStale(subscriber, sub)
+	}
+}
+
+// enqueueIfStale enqueues a subscriber unless its last reconcile has read everything that the watch has.
+func (w *activeWatch) enqueueIfStale(subscriber Subscriber, sub *subscription) {
+	switch {
+	case sub.eventsDuringReconcile != nil:
+		sub.eventsDuringReconcile[w.source] = true
+	case !w.informer.HasSynced():
+		// All subscribers are notified when the informer has synced.
+	case !w.matchesReads(subscriber, sub.seen[w.source]):
+		sub.enqueue()
+	}
+}
+
+func (w *activeWatch) find(key client.ObjectKey) client.Object {
+	item, _, _ := w.informer.GetStore().GetByKey(cache.NewObjectName(key.Namespace, key.Name).String()) // The store is in memory.
+	o, _ := item.(client.Object)
+	return o
+}
+
+func (w *activeWatch) objectsFor(subscriber Subscriber) (objects []client.Object) {
+	if w.hasParent {
+		if o := w.find(client.ObjectKey{Namespace: w.namespace, Name: w.name}); o != nil {
+			objects = append(objects, o)
+		}
+		return objects
+	}
+	var items []any
+	if store := w.informer.GetIndexer(); w.name == "" {
+		items, _ = store.ByIndex(parentIndexName, indexOf(subscriber.Parent)) // The index exists.
+	} else {
+		items = store.List()
+	}
+	for _, item := range items {
+		if o := item.(client.Object); w.name != "" || subscriber.Namespace == "" || o.GetNamespace() == subscriber.Namespace {
+			objects = append(objects, o)
+		}
+	}
+	return objects
+}
+
+func (w *activeWatch) matchesReads(subscriber Subscriber, seen versions) bool {
+	objects := w.objectsFor(subscriber)
+	if slices.ContainsFunc(objects, func(o client.Object) bool { return !seen.has(o) }) {
+		return false
+	}
+	watched := len(objects)
+	for key, v := range seen {
+		if w.name == "" && v.own || (w.name == All || key.Name == w.name) && v.number != 0 {
+			watched--
+		}
+	}
+	// If the counts differ, an object that was read has been deleted.
+	return watched == 0
+}
+
+func parentIndex() cache.Indexers {
+	return cache.Indexers{parentIndexName: func(o any) ([]string, error) { return []string{indexOf(object.ParentOf(o.(client.Object)))}, nil }}
+}
+
+func indexOf(parent object.Parent) string { return parent.Group + "/" + parent.String() }
+
+// trimMetadata keeps an object's version, and the few labels that reconciles look for. The values are interned, because thousands
+// of objects have the same.
+func trimMetadata(o any) (any, error) {
+	full, isObject := o.(*metav1.PartialObjectMetadata)
+	if !isObject {
+		return o, nil
+	}
+	labels := map[string]string{}
+	for name, value := range full.Labels {
+		if strings.HasPrefix(name, object.LabelPrefix) || strings.HasPrefix(name, annotation.Prefix) {
+			labels[unique.Make(name).Value()] = unique.Make(value).Value()
+		}
+	}
+	return &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{
+		Namespace: unique.Make(full.Namespace).Value(), Name: full.Name, ResourceVersion: full.ResourceVersion, Labels: labels,
+	}}, nil
+}
