@@ -88,6 +88,8 @@ type Snapshot struct {
 	// Sensitive has the values that must not be shown.
 	Sensitive []string
 	Findings  finding.List
+	// Pods has the pod templates of the objects.
+	Pods object.Pods
 	// Alarm is the next time at which Gather has work to do.
 	Alarm outcome.Alarm
 }
@@ -96,6 +98,7 @@ type Snapshot struct {
 func NewSnapshot(offline bool) *Snapshot {
 	return &Snapshot{
 		Offline:        offline,
+		Pods:           object.Pods{},
 		Data:           map[object.Key]Data{},
 		Unresolved:     map[object.Key]string{},
 		Revisions:      map[string]string{},

@@ -84,7 +84,7 @@ func (h Hook) PostRender(out *hooks.Output, snapshot *hooks.Snapshot) error {
 	// Several files may be made from one block of the spec.
 	out.Findings = out.Findings.Unique()
 	for _, o := range out.Objects {
-		err := object.EditPod(o, func(pod *corev1.PodTemplateSpec) {
+		err := snapshot.Pods.Edit(o, func(pod *corev1.PodTemplateSpec) {
 			for _, reference := range object.References(&pod.Spec) {
 				if name, ok := renamed[reference.Key]; ok {
 					*reference.Name = name
@@ -106,7 +106,7 @@ func (h Hook) writeFiles(secret *object.Object, out *hooks.Output, snapshot *hoo
 			return "", err
 		}
 		if declaration.Format == configfile.Oslo && declaration.HasUserOptions() {
-			if declaration.Mounts, err = mountsBeside(object.KeyOf(secret), out.Objects); err != nil {
+			if declaration.Mounts, err = mountsBeside(object.KeyOf(secret), out.Objects, snapshot.Pods); err != nil {
 				return "", err
 			}
 		}

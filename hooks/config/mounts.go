@@ -12,10 +12,10 @@ import (
 )
 
 // mountsBeside returns the mounts of the main containers of the pods that have a config Secret.
-func mountsBeside(secret object.Key, objects object.Set) (*configfile.Mounts, error) {
+func mountsBeside(secret object.Key, objects object.Set, pods object.Pods) (*configfile.Mounts, error) {
 	mounts := &configfile.Mounts{Readable: []string{}, Writable: map[string][]string{}}
 	for _, o := range objects.Filter(object.HasPods) {
-		pod, err := object.Pod(o)
+		pod, err := pods.Get(o)
 		if err != nil {
 			return nil, err
 		}

@@ -20,7 +20,7 @@ func mountCopies(workload *object.Object, out *hooks.Output, snapshot *hooks.Sna
 	if len(volumes) == 0 {
 		return nil
 	}
-	return object.EditPod(workload, func(pod *corev1.PodTemplateSpec) {
+	return snapshot.Pods.Edit(workload, func(pod *corev1.PodTemplateSpec) {
 		sources := map[string]int{}
 		for _, reference := range object.References(&pod.Spec) {
 			if !slices.Contains(volumes, reference.Volume) {

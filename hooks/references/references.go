@@ -18,7 +18,7 @@ import (
 func Gather(ctx context.Context, env *hooks.Env, objects object.Set, snapshot *hooks.Snapshot) error {
 	seen := map[object.Key]bool{}
 	for _, o := range objects.Filter(object.HasPods) {
-		pod, err := object.Pod(o)
+		pod, err := snapshot.Pods.Get(o)
 		if err == nil {
 			err = awaitClients(ctx, env, o, snapshot)
 		}
@@ -56,7 +56,7 @@ func PostRender(out *hooks.Output, snapshot *hooks.Snapshot) error {
 			out.WaitReasons[key] = reason
 		}
 		restartOn := object.AnnotationList(o, annotation.RestartOn)
-		err := object.EditPod(o, func(pod *corev1.PodTemplateSpec) {
+		err := snapshot.Pods.Edit(o, func(pod *corev1.PodTemplateSpec) {
 			var content []hooks.Data
 			for _, reference := range object.References(&pod.Spec) {
 				if reason := waitReason(reference, out, snapshot); reason != "" && out.WaitReasons[key] == "" {

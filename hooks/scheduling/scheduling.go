@@ -21,10 +21,10 @@ type Hook struct {
 }
 
 // PostRender gives each key one node selector term and one toleration, and requires the spread of a clustered server.
-func (h Hook) PostRender(out *hooks.Output, _ *hooks.Snapshot) error {
+func (h Hook) PostRender(out *hooks.Output, snapshot *hooks.Snapshot) error {
 	for _, o := range out.Objects {
 		if object.Annotation(o, annotation.Members) != "" {
-			if err := object.EditPod(o, func(pod *corev1.PodTemplateSpec) { requireSpread(&pod.Spec) }); err != nil {
+			if err := snapshot.Pods.Edit(o, func(pod *corev1.PodTemplateSpec) { requireSpread(&pod.Spec) }); err != nil {
 				return err
 			}
 		}
@@ -32,7 +32,7 @@ func (h Hook) PostRender(out *hooks.Output, _ *hooks.Snapshot) error {
 		if len(keys) == 0 {
 			continue
 		}
-		err := object.EditPod(o, func(pod *corev1.PodTemplateSpec) { h.Place(&pod.Spec, keys, o.GetNamespace()) })
+		err := snapshot.Pods.Edit(o, func(pod *corev1.PodTemplateSpec) { h.Place(&pod.Spec, keys, o.GetNamespace()) })
 		if err != nil {
 			return err
 		}

@@ -26,7 +26,7 @@ func TestEachKeyIsATermAndAToleration(t *testing.T) {
 		}
 		for hook, term := range map[Hook]string{{}: "", {NamespaceTerm: true}: ", {key: namespace.yaook.cloud, operator: In, values: [cloud]}"} {
 			o := with("{spec: {tolerations: [{key: own}]}}")
-			testkit.Must(t, hook.PostRender(hooks.NewOutput(object.SetOf([]*object.Object{o})), nil))
+			testkit.Must(t, hook.PostRender(hooks.NewOutput(object.SetOf([]*object.Object{o})), hooks.NewSnapshot(true)))
 			testkit.Equal(t, kind, testkit.Pod(t, o), testkit.Pod(t, with(fmt.Sprintf(placed, term))))
 		}
 	}

@@ -72,7 +72,7 @@ func postRenderDeclared(out *hooks.Output, snapshot *hooks.Snapshot) error {
 		out.MoveOutside(claim, claim)
 	}
 	for _, o := range out.Objects.Filter(object.HasPods) {
-		pod, err := object.Pod(o)
+		pod, err := snapshot.Pods.Get(o)
 		if err != nil {
 			return err
 		}

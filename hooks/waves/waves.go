@@ -38,6 +38,8 @@ type Input struct {
 	Transition  transition.Transition
 	// UpgradeWait keeps an upgrade that has not begun from going beyond PreflightWave, and says why.
 	UpgradeWait outcome.Outcome
+	// AllWorkloadsAtOnce puts every workload into the wave of the first.
+	AllWorkloadsAtOnce bool
 	// Ledger is changed to match the plan, and must be saved before the plan is carried out.
 	Ledger *ledger.Ledger
 	Now    time.Time
@@ -159,6 +161,9 @@ func (p *planner) assignWaves() error {
 		}
 		for _, s := range stages {
 			s.wave = max(s.wave, late)
+			if p.AllWorkloadsAtOnce && object.IsWorkload(o) {
+				s.wave = p.firstWorkloadWave()
+			}
 			p.wave(s.wave).objects = append(p.wave(s.wave).objects, s.object)
 		}
 	}
@@ -166,6 +171,10 @@ func (p *planner) assignWaves() error {
 		p.wave(ownWave(o))
 	}
 	return nil
+}
+
+func (p *planner) firstWorkloadWave() int {
+	return ownWave(slices.MinFunc(p.Desired.Filter(object.IsWorkload), func(a, b *object.Object) int { return ownWave(a) - ownWave(b) }))
 }
 
 // lateWave returns the object's annotation.LateWave if that applies now, and else 0. A broken object keeps its own wave, because

@@ -23,6 +23,8 @@ const (
 	exitFailure
 	exitUsage
 	exitChanges
+	// exitInterrupted is the code that shells give to a program that Ctrl-C has ended.
+	exitInterrupted = 130
 )
 
 // errReported is a failure that the command has already printed.
@@ -41,7 +43,8 @@ type usageError struct{ error }
 
 func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// Main runs a command line and returns its exit code: 0, 1 for a failure, 2 for wrong usage, 3 for errChanges.
+// Main runs a command line and returns its exit code: 0, 1 for a failure, 2 for wrong usage, 3 for errChanges,
+// 130 for errInterrupted.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRoot()
 	root.SetIn(stdin)
@@ -52,7 +55,10 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	var ran bool
 	walk(root, func(command *cobra.Command) {
 		if run := command.RunE; run != nil {
-			command.RunE = func(command *cobra.Command, args []string) error { ran = true; return run(command, args) }
+			command.RunE = func(command *cobra.Command, args []string) error {
+				ran = true
+				return runUntilSignal(command, args, run)
+			}
 		}
 	})
 
@@ -64,6 +70,8 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		return exitOK
 	case errors.Is(err, errReported):
 		return exitFailure
+	case errors.Is(err, errInterrupted):
+		return exitInterrupted
 	case errors.Is(err, errChanges):
 		return exitChanges
 	case !ran || errors.As(err, &usageError{}):

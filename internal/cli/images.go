@@ -20,6 +20,7 @@ func newImages() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	files := addOfflineFlags(command)
+	files.oneOfEqualNodes = true
 	operator := command.Flags().Bool("operator", false, "add the image of this version of the operator")
 
 	command.RunE = files.withValidReport(func(report *preview.Report) error {

@@ -14,6 +14,8 @@ type manifestFlags struct {
 	*pipelineFlags
 	paths     []string
 	namespace string
+	// oneOfEqualNodes sets preview.Previewer.OneOfEqualNodes.
+	oneOfEqualNodes bool
 }
 
 func addManifestFlags(command *cobra.Command) *manifestFlags {
@@ -47,9 +49,9 @@ func (f *manifestFlags) open(command *cobra.Command) (preview.Previewer, preview
 		return preview.Previewer{}, in, err
 	}
 	// CUE makes much short-lived garbage beside a small heap, and collecting it at the usual pace doubles the work.
-	debug.SetGCPercent(400)
+	debug.SetGCPercent(300)
 	p, err := f.pipeline()
-	return preview.Previewer{Pipeline: p}, in, err
+	return preview.Previewer{Pipeline: p, OneOfEqualNodes: f.oneOfEqualNodes}, in, err
 }
 
 func (f *manifestFlags) preview(command *cobra.Command) (*preview.Report, error) {

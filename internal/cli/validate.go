@@ -20,6 +20,7 @@ func newValidate() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	files := addOfflineFlags(command)
+	files.oneOfEqualNodes = true
 	strict := command.Flags().Bool("strict", false, "fail on warnings too")
 	output := addOutputFlag(command, "text", "json")
 

@@ -66,14 +66,14 @@ func checkBlankLedger(request Request, snapshot *hooks.Snapshot) finding.List {
 }
 
 // checkMounts refuses an extra volume at a path that the chart uses. The API server would refuse it only in mid-rollout.
-func checkMounts(spec map[string]any, out *hooks.Output) (findings finding.List) {
+func checkMounts(spec map[string]any, result *Result) (findings finding.List) {
 	reported := map[string]bool{}
-	for _, o := range out.Objects.Sorted() {
+	for _, o := range result.Output.Objects.Sorted() {
 		if !object.HasPods(o) {
 			continue
 		}
 		// The hooks have already parsed the pod template, so this cannot fail.
-		pod, _ := object.Pod(o)
+		pod, _ := result.Snapshot.Pods.Get(o)
 		for _, container := range pod.Spec.Containers {
 			taken := map[string]bool{}
 			for _, mount := range container.VolumeMounts {

@@ -194,7 +194,7 @@ func (p *Pipeline) runChart(ctx context.Context, kind *catalog.Kind, request Req
 	}
 	result.Output.Findings = append(result.Output.Findings, onNodes...)
 	found := slices.Concat(taken, checkDataLocation(request.Ledger, result.Output), result.Snapshot.Findings, result.Output.Findings,
-		checkImagesChange(request, decided, result.Output), checkMounts(spec, result.Output))
+		checkImagesChange(request, decided, result.Output), checkMounts(spec, result))
 	found = append(found, checkMigrated(request.Ledger, decided, result.Output)...)
 	if blank && !request.Offline {
 		found = append(checkBlankLedger(request, result.Snapshot), found...)

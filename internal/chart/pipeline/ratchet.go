@@ -68,7 +68,7 @@ func (p *Pipeline) errorsOf(ctx context.Context, kind *catalog.Kind, request Req
 	trial := &Result{Values: values}
 	if p.build(ctx, kind, offline, trial) == nil {
 		onNodes, _ := p.checkNodeSets(ctx, offline, trial.Output.Objects)
-		findings = slices.Concat(findings, trial.Snapshot.Findings, trial.Output.Findings, onNodes, checkMounts(spec, trial.Output))
+		findings = slices.Concat(findings, trial.Snapshot.Findings, trial.Output.Findings, onNodes, checkMounts(spec, trial))
 	}
 	return findings.Errors()
 }

@@ -82,6 +82,8 @@ func (r *reconciliation) planWaves(ctx context.Context) (err error) {
 	r.recordNestedResources()
 	in := r.result.Waves(r.request())
 	in.Health, in.Runs, in.LeftoverPod = r.health, r.runs, r.inspector.Leftover(in.Applied, in.Desired)
+	// A new node has nothing to keep running, and its pods wait for each other as they do after a reboot.
+	in.AllWorkloadsAtOnce = r.Kind.PerNode && r.ledger.Installed == ""
 	r.awaitRestartPermit(in)
 	if err := r.orderUpgrade(ctx, &in); err != nil {
 		return err
@@ -97,7 +99,7 @@ func (r *reconciliation) planWaves(ctx context.Context) (err error) {
 	}
 
 	switch t := r.result.Transition; {
-	case r.plan.Complete && t.Type != transition.Steady:
+	case r.plan.Complete && t.Type != transition.Steady && !r.Kind.PerNode:
 		r.RecordEvent(ctx, "Installed", "release %s is installed", t.To)
 	case r.ledger.Committed != r.committed && t.Type == transition.Upgrade:
 		r.RecordEvent(ctx, "UpgradeCommitted", "the upgrade from %s to %s has begun and can no longer be cancelled", t.From, t.To)

@@ -37,6 +37,8 @@ type resourceState struct {
 	applied object.Set
 	// values has the values of the Helm release, or the spec of a kind without a chart.
 	values map[string]any
+	// olderValues keeps the values of the older files of a plan.
+	olderValues map[string]any
 	// declared has the objects outside the release that a simulation has seen. They count as created, although one may wait for
 	// something that only the real cluster has.
 	declared object.Set

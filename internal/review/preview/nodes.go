@@ -51,10 +51,12 @@ type nodeView struct {
 	given map[string]corev1.Node
 	// synthetic has, by per-node kind, the made-up nodes that are used when no real node is known.
 	synthetic map[string]map[string]nodespec.Node
+	// needOlderState names the nodes that a plan simulates under the older files although they have equals.
+	needOlderState map[string]bool
 }
 
 func newNodeView() *nodeView {
-	return &nodeView{given: map[string]corev1.Node{}, synthetic: map[string]map[string]nodespec.Node{}}
+	return &nodeView{given: map[string]corev1.Node{}, synthetic: map[string]map[string]nodespec.Node{}, needOlderState: map[string]bool{}}
 }
 
 // withNodes adds the Nodes of the input to a store.
@@ -114,6 +116,7 @@ func (p Previewer) previewNodes(ctx context.Context, r *Resource, from store.Rea
 		return err
 	}
 	candidates, wanted := inventory.Nodes(set, all)
+	samples := &nodeSamples{Previewer: p, set: set, namespace: r.Object.GetNamespace(), byClass: map[string][]*Resource{}}
 	for _, node := range candidates {
 		var actions []NodeAction
 		var next *object.Object
@@ -126,9 +129,14 @@ func (p Previewer) previewNodes(ctx context.Context, r *Resource, from store.Rea
 		if wanted[node.Name] {
 			resource := &Resource{Object: set.Merge(node).Resource(kind.Kind, r.Object.GetNamespace()), perNode: true}
 			next = resource.Object
-			if actions, err = p.previewNodeResource(ctx, r, resource, live, from); err != nil {
+			if derived, isReplaced := samples.replace(node); isReplaced {
+				resource = derived
+			} else if err := p.previewNodeResource(ctx, r, resource, live, from); err != nil {
 				return fmt.Errorf("%s: %w", object.KeyOf(resource.Object), err)
+			} else {
+				samples.add(node, resource)
 			}
+			actions = r.addNode(resource)
 		}
 		drained := live != nil && disruption.OrderOf(live).Goal == disruption.Maintenance
 		if nodes.Drains(kind.Name, live) && (!wanted[node.Name] || budget.DrainRequested(node) && !drained) {
@@ -164,27 +172,32 @@ func (p Previewer) listNodes(ctx context.Context, from store.Reader, set *nodesp
 	return all, nil
 }
 
-func (p Previewer) previewNodeResource(ctx context.Context, set, resource *Resource, live *object.Object, from store.Reader) ([]NodeAction, error) {
+func (p Previewer) previewNodeResource(ctx context.Context, set, resource *Resource, live *object.Object, from store.Reader) error {
 	if live != nil {
 		spec := resource.Object.Object["spec"]
 		resource.Object = live.DeepCopy()
 		resource.Object.Object["spec"] = spec
 	}
 	object.Annotate(resource.Object, annotation.Confirmed, object.Annotation(set.Object, annotation.Confirmed))
-	if err := p.preview(ctx, resource, from); err != nil {
-		return nil, err
+	return p.preview(ctx, resource, from)
+}
+
+// addNode adds a node's resource, which may be nil, to its NodeSet. It returns what the resource's plan does to the node.
+func (r *Resource) addNode(resource *Resource) []NodeAction {
+	if resource == nil {
+		return nil
 	}
-	set.Nested = append(set.Nested, resource)
+	r.Nested = append(r.Nested, resource)
 	for _, f := range resource.Findings.Errors() {
-		set.plan.Waits = append(set.plan.Waits, fmt.Sprintf("%s: %s", object.KeyOf(resource.Object), f))
+		r.plan.Waits = append(r.plan.Waits, fmt.Sprintf("%s: %s", object.KeyOf(resource.Object), f))
 	}
 	switch {
 	case resource.plan.Transition == transition.Install:
-		return []NodeAction{Join}, nil
+		return []NodeAction{Join}
 	case len(resource.plan.Restarts) > 0:
-		return []NodeAction{Restart}, nil
+		return []NodeAction{Restart}
 	}
-	return nil, nil
+	return nil
 }
 
 // deletionWaits says what the deletion of a resource waits for, if guests may depend on the resource.

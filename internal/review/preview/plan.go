@@ -111,6 +111,7 @@ func (p Previewer) planDependent(ctx context.Context, o *object.Object, report *
 // have errors that are not ratcheted, PlanFrom returns no plans and their report.
 func (p Previewer) PlanFrom(ctx context.Context, old, in Input) ([]Plan, *Report, error) {
 	sim := &simulation{states: map[id]*resourceState{}, namespaces: map[string]*store.WriteBuffer{}, volumes: map[string]*claimStore{}}
+	sim.nodes = map[id]olderNode{}
 	p.Environment, p.simulates, p.nodes = sim, true, cmp.Or(p.nodes, newNodeView())
 	older := p
 	older.assumeApplied = true
@@ -118,17 +119,19 @@ func (p Previewer) PlanFrom(ctx context.Context, old, in Input) ([]Plan, *Report
 	if err != nil || before.Failed() {
 		return nil, before, err
 	}
-	synthetic := maps.Clone(p.nodes.synthetic)
+	synthetic, withOlderState := maps.Clone(p.nodes.synthetic), len(p.nodes.needOlderState)
 	report, err := p.Run(ctx, in)
 	if err != nil {
 		return nil, nil, err
 	}
+	// A node that was made up for the new selectors, or that no longer has its equals, must exist in the old state too.
+	isIncomplete := len(p.nodes.needOlderState) > withOlderState
 	for kind, nodes := range synthetic {
-		// A node that was made up for the new selectors must exist in the old state too, so start again with it.
-		if len(p.nodes.synthetic[kind]) > len(nodes) {
-			clear(p.nodes.given)
-			return p.PlanFrom(ctx, old, in)
-		}
+		isIncomplete = isIncomplete || len(p.nodes.synthetic[kind]) > len(nodes)
+	}
+	if isIncomplete {
+		clear(p.nodes.given)
+		return p.PlanFrom(ctx, old, in)
 	}
 	plans, given := p.plans(report)
 	for _, r := range before.Resources {

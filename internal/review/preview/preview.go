@@ -75,6 +75,8 @@ type Previewer struct {
 	Environment Environment
 	// AsDeployed, if set, returns the pipeline for a resource whose Helm release has these values.
 	AsDeployed func(values map[string]any) *pipeline.Pipeline
+	// OneOfEqualNodes says that the caller needs the objects of only one of many equal nodes.
+	OneOfEqualNodes bool
 
 	simulates, hidesSecrets bool
 	// assumeApplied is set for the older files of a plan.
@@ -108,6 +110,9 @@ func (p Previewer) kindOf(o *object.Object) *catalog.Kind {
 
 // preview fills in r. The receiver is a copy, so a change to p applies only to r and its nested resources.
 func (p Previewer) preview(ctx context.Context, r *Resource, from store.Reader) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	kind := p.kindOf(r.Object)
 	before, err := p.Environment.state(ctx, kind, r.Object)
 	if err != nil {

@@ -91,7 +91,9 @@ func (p Previewer) Run(ctx context.Context, in Input) (*Report, error) {
 		return nil, err
 	}
 	others := slices.DeleteFunc(slices.Clone(report.Resources), (*Resource).isCloud)
-	for _, r := range slices.SortedStableFunc(slices.Values(others), func(a, b *Resource) int { return p.readingOrder(a) - p.readingOrder(b) }) {
+	slices.SortStableFunc(others, func(a, b *Resource) int { return p.readingOrder(a) - p.readingOrder(b) })
+	defer p.previewAhead(ctx, others)()
+	for _, r := range others {
 		if err := p.previewInReport(ctx, report, r); err != nil {
 			return nil, err
 		}

@@ -23,6 +23,8 @@ type simulation struct {
 	states     map[id]*resourceState
 	namespaces map[string]*store.WriteBuffer
 	volumes    map[string]*claimStore
+	// nodes has the per-node resources of the older files.
+	nodes map[id]olderNode
 }
 
 func (s *simulation) store(namespace string) store.Reader {
@@ -91,6 +93,7 @@ func (s *simulation) apply(ctx context.Context, p Previewer, in Input) (*Report,
 // commit stores what the operator and Kubernetes would have made for a resource.
 func (s *simulation) commit(ctx context.Context, r *Resource) error {
 	namespace := r.Object.GetNamespace()
+	s.states[idOf(r.Object)].olderValues = s.states[idOf(r.Object)].values
 	for _, draft := range r.drafts {
 		if err := draft.Commit(ctx, s.namespaces[namespace]); err != nil {
 			return err
@@ -133,20 +136,20 @@ func (s *simulation) commit(ctx context.Context, r *Resource) error {
 
 // addLedgers adds the ledgers of the per-node resources that the older files created.
 func (s *simulation) addLedgers(inventory *nodes.Inventory, namespace string) {
-	for id, state := range s.states {
-		if id.namespace == namespace && id.kind == inventory.Kind.Name {
-			inventory.Ledgers[id.name] = state.ledger.Ledger
+	for at, node := range s.nodes {
+		if at.namespace == namespace && at.kind == inventory.Kind.Name {
+			inventory.Ledgers[at.name] = s.states[id{namespace, at.kind, node.sample}].ledger.Ledger
 		}
 	}
 }
 
-// applied returns a resource with the spec that the older files gave it, or nil.
+// applied returns a resource with the spec that the older files gave the node or its equal, or nil.
 func (s *simulation) applied(kind *catalog.Kind, namespace, name string) *object.Object {
-	state := s.states[id{namespace, kind.Name, name}]
+	state := s.states[id{namespace, kind.Name, s.nodes[id{namespace, kind.Name, name}].sample}]
 	if state == nil {
 		return nil
 	}
-	resource := &object.Object{Object: map[string]any{"spec": state.values}}
+	resource := &object.Object{Object: map[string]any{"spec": state.olderValues}}
 	resource.SetGroupVersionKind(kind.GVK())
 	return resource
 }

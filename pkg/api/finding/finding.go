@@ -66,7 +66,9 @@ func (l List) Errors() List { return l.only(Error) }
 func (l List) Warnings() List { return l.only(Warning) }
 
 // Failed reports whether the list has an error.
-func (l List) Failed() bool { return len(l.Errors()) > 0 }
+func (l List) Failed() bool {
+	return slices.ContainsFunc(l, func(f Finding) bool { return f.Severity == Error })
+}
 
 // Ratchet returns the list with a warning in place of each error whose value is already applied.
 func (l List) Ratchet(isApplied func(Finding) bool) List {

@@ -3,6 +3,7 @@ package finding
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -14,9 +15,14 @@ func Closest(word string, candidates []string) (string, bool) {
 		return "", false
 	}
 	best, bestDistance := "", max(2, len(word)/3)+1
-	for _, candidate := range slices.Sorted(slices.Values(candidates)) {
-		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
-		if distance < bestDistance && distance < len(word) {
+	word = strings.ToLower(word)
+	for _, candidate := range candidates {
+		// The distance is at least the difference in length.
+		if gap := utf8.RuneCountInString(word) - utf8.RuneCountInString(candidate); max(gap, -gap) > bestDistance {
+			continue
+		}
+		distance := levenshtein.ComputeDistance(word, strings.ToLower(candidate))
+		if distance < len(word) && (distance < bestDistance || distance == bestDistance && candidate < best) {
 			best, bestDistance = candidate, distance
 		}
 	}

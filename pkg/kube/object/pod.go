@@ -56,11 +56,25 @@ func PodSpec(o *Object) map[string]any {
 }
 
 // EditPod changes the pod template of o, and does nothing to an object without one.
-func EditPod(o *Object, edit func(*corev1.PodTemplateSpec)) error {
+func EditPod(o *Object, edit func(*corev1.PodTemplateSpec)) error { return Pods{}.Edit(o, edit) }
+
+// Pods converts each object's pod template only once, because the conversion is slow. Every change to a template must use Edit.
+type Pods map[*Object]*corev1.PodTemplateSpec
+
+// Get is Pod, but the caller must not change the result.
+func (p Pods) Get(o *Object) (_ *corev1.PodTemplateSpec, err error) {
+	if p[o] == nil {
+		p[o], err = Pod(o)
+	}
+	return p[o], err
+}
+
+// Edit is EditPod.
+func (p Pods) Edit(o *Object, edit func(*corev1.PodTemplateSpec)) error {
 	if !HasPods(o) {
 		return nil
 	}
-	pod, err := Pod(o)
+	pod, err := p.Get(o)
 	if err != nil {
 		return err
 	}
@@ -69,7 +83,14 @@ func EditPod(o *Object, edit func(*corev1.PodTemplateSpec)) error {
 	if err != nil {
 		return fmt.Errorf("write the pod template of %s: %w", KeyOf(o), err)
 	}
-	return unstructured.SetNestedMap(o.Object, fields, podPath(o)...)
+	// SetNestedMap would copy the fields again.
+	path := podPath(o)
+	parent, _, _ := unstructured.NestedFieldNoCopy(o.Object, path[:len(path)-1]...)
+	if holder, isMap := parent.(map[string]any); isMap {
+		holder[path[len(path)-1]] = fields
+		return nil
+	}
+	return unstructured.SetNestedMap(o.Object, fields, path...)
 }
 
 // Reference is a place in a pod that names a Secret or a ConfigMap.
