@@ -5,7 +5,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
@@ -19,25 +18,25 @@ func TestMatchesReads(t *testing.T) {
 	stored := func(namespace, name, number string) any {
 		return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, ResourceVersion: number, Labels: subscriber.Parent.Labels()}}
 	}
-	read := func(v version) versions { return versions{client.ObjectKey{Namespace: "cloud", Name: "a"}: v} }
+	read := func(v versionRead) versions { return versions{client.ObjectKey{Namespace: "cloud", Name: "a"}: v} }
 	for name, tc := range map[string]struct {
 		byName  string
 		watched []any
 		seen    versions
 		known   bool
 	}{
-		"as it was read":               {"", []any{stored("cloud", "a", "9")}, read(version{9, true}), true},
-		"the watch is behind":          {"", []any{stored("cloud", "a", "9")}, read(version{10, true}), true},
-		"changed since":                {"", []any{stored("cloud", "a", "10")}, read(version{9, true}), false},
-		"deleted since":                {"", nil, read(version{9, true}), false},
-		"another has come":             {"", []any{stored("cloud", "a", "9"), stored("cloud", "b", "3")}, read(version{9, true}), false},
+		"as it was read":               {"", []any{stored("cloud", "a", "9")}, read(versionRead{9, true}), true},
+		"the watch is behind":          {"", []any{stored("cloud", "a", "9")}, read(versionRead{10, true}), true},
+		"changed since":                {"", []any{stored("cloud", "a", "10")}, read(versionRead{9, true}), false},
+		"deleted since":                {"", nil, read(versionRead{9, true}), false},
+		"another has come":             {"", []any{stored("cloud", "a", "9"), stored("cloud", "b", "3")}, read(versionRead{9, true}), false},
 		"a twin in another namespace":  {"", []any{stored("other", "a", "12")}, nil, true},
-		"a version that is no number":  {"", []any{stored("cloud", "a", "x")}, read(version{0, true}), false},
-		"by name, still missing":       {"a", nil, read(version{}), true},
-		"by name, made since":          {"a", []any{stored("cloud", "a", "9")}, read(version{}), false},
-		"by name, deleted since":       {"a", nil, read(version{number: 9}), false},
-		"a user's object is not own":   {"", nil, read(version{number: 9}), true},
-		"by name, others do not count": {"b", nil, read(version{number: 9}), true},
+		"a version that is no number":  {"", []any{stored("cloud", "a", "x")}, read(versionRead{0, true}), false},
+		"by name, still missing":       {"a", nil, read(versionRead{}), true},
+		"by name, made since":          {"a", []any{stored("cloud", "a", "9")}, read(versionRead{}), false},
+		"by name, deleted since":       {"a", nil, read(versionRead{number: 9}), false},
+		"a user's object is not own":   {"", nil, read(versionRead{number: 9}), true},
+		"by name, others do not count": {"b", nil, read(versionRead{number: 9}), true},
 	} {
 		r := &activeWatch{source: source{name: tc.byName}, informer: cache.NewSharedIndexInformer(nil, nil, 0, parentIndex())}
 		testkit.Must(t, r.informer.GetIndexer().Replace(tc.watched, ""))
@@ -47,7 +46,7 @@ func TestMatchesReads(t *testing.T) {
 
 func TestOnlyAWriteSetsWrote(t *testing.T) {
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "cloud", Name: "a"}}
-	r := &Reader{Client: fake.NewClientBuilder().WithObjects(secret).Build(), seen: map[schema.GroupKind]versions{}}
+	r := NewHub(t.Context(), nil, nil, false).Begin(Subscriber{}, fake.NewClientBuilder().WithObjects(secret).Build())
 	testkit.Must(t, r.Get(t.Context(), client.ObjectKeyFromObject(secret), secret))
 	testkit.Equal(t, "after a read", r.wrote, false)
 	testkit.Must(t, r.Patch(t.Context(), secret, client.RawPatch("application/merge-patch+json", []byte(`{"metadata": {"labels": {"a": "b"}}}`))))
