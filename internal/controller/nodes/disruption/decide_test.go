@@ -3,6 +3,7 @@ package disruption
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -135,5 +136,22 @@ func TestNoNodeRestartsForAnOutdatedSpec(t *testing.T) {
 		nodes := nodeStates(Budget{}, "w")
 		nodes[0].Outdated = outdated
 		testkit.Equal(t, "the node restarts", Decide(nodes, nil)[nodes[0].Name].RestartPermit, !outdated)
+	}
+}
+
+func TestIdleNodesNeedOnlyBeCounted(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	choices := strings.Fields("up up up up up w w l a wl d wd h u s")
+	for range 2000 {
+		var words []string
+		for range 1 + random.IntN(20) {
+			words = append(words, choices[random.IntN(len(choices))])
+		}
+		nodes := nodeStates(budgetOf(fmt.Sprint(10*random.IntN(6), "%")), strings.Join(words, " "))
+		all := Decide(nodes, nil)
+		active := slices.DeleteFunc(nodes, func(node NodeState) bool { return node.IsIdle() && all[node.Name] == Step{Keep: true} })
+		for name, step := range Decide(active, map[string]int{"b": len(words) - len(active)}) {
+			testkit.Equal(t, fmt.Sprint(name, " of ", words), step, all[name])
+		}
 	}
 }

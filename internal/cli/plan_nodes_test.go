@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/windlass-operator/windlass/internal/review/preview"
+	"github.com/windlass-operator/windlass/test/testkit"
+)
+
+// Only two of equal nodes are simulated, and the others must still get the right plan.
+func TestThePlanNamesEachOfEqualNodes(t *testing.T) {
+	example, err := os.ReadFile("../../examples/cloud/nova.yaml")
+	testkit.Must(t, err)
+	// racks has one letter for each node. The nodes of rack b have an option of their own.
+	manifests := func(cpus int, racks string) string {
+		var nodes []string
+		for i, rack := range racks {
+			nodes = append(nodes, fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: node%d, labels: {compute.yaook.cloud/hypervisor: kvm, rack: %c}},
+  status: {addresses: [{type: InternalIP, address: 192.0.2.%[1]d}]}}`, i+1, rack))
+		}
+		return strings.Replace(string(example), "hostDevices: false", fmt.Sprintf(`hostDevices: false
+      - nodeSelectors: [{matchLabels: {rack: b}}]
+        novaComputeConfig: {DEFAULT: {reserved_host_cpus: %d}}`, cpus), 1) + stream(nodes...)
+	}
+	for name, tc := range map[string]struct{ next, want string }{
+		"no change":             {manifests(1, "aaaabbbb"), ""},
+		"an edit for one rack":  {manifests(2, "aaaabbbb"), "restart node5, restart node6, restart node7, restart node8"},
+		"a node changes racks":  {manifests(1, "aaabbbbb"), "restart node4"},
+		"a node joins its rack": {manifests(1, "aaaabbbbb"), "join node9"},
+	} {
+		var plans []preview.Plan
+		testkit.Must(t, json.Unmarshal([]byte(planFrom(t, manifests(1, "aaaabbbb"), tc.next, "-o", "json").stdout), &plans))
+		var got []string
+		for _, plan := range plans {
+			for _, change := range plan.Nodes {
+				got = append(got, fmt.Sprint(change.Action, " ", change.Node))
+			}
+		}
+		testkit.Equal(t, name, strings.Join(got, ", "), tc.want)
+	}
+}
