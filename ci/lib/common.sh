@@ -15,7 +15,7 @@ registry=${REGISTRY:-$workshop}
 
 # What a cloud with guests needs beyond Keystone's images and node labels.
 cloud_images=(rabbitmq:4.0 glance:2025.1 placement:2025.1 nova:2025.1 nova-compute:2025.1 neutron:2025.1 openvswitch:3.5 ovn:25.03)
-cloud_labels=(compute.yaook.cloud/{nova-any-service,hypervisor}=true network.yaook.cloud/neutron-{northd,any-service}=true)
+cloud_labels=(compute.yaook.cloud/{nova-any-service,hypervisor}"=true" network.yaook.cloud/neutron-{northd,any-service}"=true")
 
 # For CoreDNS. A pod first tries a name under its namespace's domain, so to it every *.example.com is the Service
 # "ingress" of its own namespace, where there is one.
