@@ -78,14 +78,14 @@ func loginKind(policy *object.Object) (kind, field string) {
 	return kind, field
 }
 
-// nodeClients maps the plural of each per-node kind in annotation.NodeClients to the plural of its service.
+// nodeClients maps the plural of each per-node kind in annotation.NodeClients to its service's login, as SERVICE/COMPONENT.
 func nodeClients(policy *object.Object) map[string]string {
-	services := map[string]string{}
+	logins := map[string]string{}
 	for _, item := range object.AnnotationList(policy, annotation.NodeClients) {
-		nodes, service, _ := strings.Cut(item, "=")
-		services[nodes] = service
+		nodes, login, _ := strings.Cut(item, "=")
+		logins[nodes] = login
 	}
-	return services
+	return logins
 }
 
 func listLogins(ctx context.Context, env *hooks.Env, policy *object.Object) ([]*object.Object, error) {
@@ -112,7 +112,8 @@ func listLogins(ctx context.Context, env *hooks.Env, policy *object.Object) ([]*
 	return logins, nil
 }
 
-// clientsOf returns the resources whose pods connect to a server, sorted. A zero Parent stands for unknown clients.
+// clientsOf returns the resources whose pods connect to a server, sorted. A Parent with only a plural stands for all resources
+// of a per-node kind, and a zero Parent for unknown clients.
 func clientsOf(policy, server *object.Object, candidates []*object.Object) (clients []object.Parent) {
 	kind, field := loginKind(policy)
 	ofNodes := nodeClients(policy)
@@ -121,8 +122,14 @@ func clientsOf(policy, server *object.Object, candidates []*object.Object) (clie
 			continue
 		}
 		name, _, _ := unstructured.NestedString(login.Object, "spec", field, "name")
-		if login.GetKind() == kind && name == server.GetName() && login.GetNamespace() == server.GetNamespace() {
-			clients = append(clients, object.ParentOf(login))
+		if login.GetKind() != kind || name != server.GetName() || login.GetNamespace() != server.GetNamespace() {
+			continue
+		}
+		clients = append(clients, object.ParentOf(login))
+		for nodes, admitting := range ofNodes {
+			if admitting == object.ParentOf(login).Plural+"/"+object.Label(login, object.ComponentLabel) {
+				clients = append(clients, object.Parent{Plural: nodes})
+			}
 		}
 	}
 	if object.IsNested(server) {
@@ -139,20 +146,17 @@ func peersOf(policy *object.Object, clients []object.Parent) []networkingv1.Netw
 	pods := func(labels map[string]string) networkingv1.NetworkPolicyPeer {
 		return networkingv1.NetworkPolicyPeer{PodSelector: &metav1.LabelSelector{MatchLabels: labels}}
 	}
-	peers, ofNodes := []networkingv1.NetworkPolicyPeer{pods(object.ParentOf(policy).Labels())}, nodeClients(policy)
+	peers := []networkingv1.NetworkPolicyPeer{pods(object.ParentOf(policy).Labels())}
 	for _, client := range clients {
 		switch {
 		case slices.Contains(object.AnnotationList(policy, annotation.HostNetworkClients), client.Plural):
 			// No peer matches the host's network on every CNI: Cilium's ipBlock leaves out the nodes, and an overlay shows
 			// the address of its tunnel.
 			return nil
-		case client != object.Parent{}:
+		case client.Name != "":
 			peers = append(peers, pods(client.Labels()))
-			for _, nodes := range slices.Sorted(maps.Keys(ofNodes)) {
-				if ofNodes[nodes] == client.Plural {
-					peers = append(peers, pods(map[string]string{object.ParentPluralLabel: nodes}))
-				}
-			}
+		case client.Plural != "":
+			peers = append(peers, pods(map[string]string{object.ParentPluralLabel: client.Plural}))
 		case object.Annotation(policy, annotation.Clients) == admitsNamespace:
 			peers = append(peers, pods(nil))
 		}

@@ -10,4 +10,4 @@ networkPolicies:
       logins: {kind: AMQPUser, field: serverRef}
       # The hypervisors connect to the server on which Nova has its login.
       hostNetwork: [novadeployments]
-      nodes: [novacomputenodes=novadeployments, ceilometercomputenodes=ceilometerdeployments]
+      nodes: [novacomputenodes=novadeployments/mq_user, ceilometercomputenodes=ceilometerdeployments/mq_user]

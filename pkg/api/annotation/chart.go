@@ -110,7 +110,7 @@ const (
 	WhileOnNodes = "windlass.dev/while-on-nodes"
 	// HostNetworkClients lists the plurals of the kinds whose login is also used from the host's network.
 	HostNetworkClients = "windlass.dev/host-network-clients"
-	// NodeClients lists, as NODES=SERVICE, the plural of a per-node kind and that of the service whose login admits all its pods.
+	// NodeClients lists, as NODES=SERVICE/COMPONENT, the plural of a per-node kind, and the service's login that admits all pods of that kind.
 	NodeClients = "windlass.dev/node-clients"
 )
 
