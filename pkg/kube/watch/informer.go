@@ -9,7 +9,6 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/windlass-operator/windlass/pkg/api/annotation"
 	"github.com/windlass-operator/windlass/pkg/kube/object"
 )
 
@@ -79,8 +78,8 @@ func parentIndex() cache.Indexers {
 
 func indexOf(parent object.Parent) string { return parent.Group + "/" + parent.String() }
 
-// trimMetadata keeps an object's version, and the few labels that reconciles look for. The values are interned, because thousands
-// of objects have the same.
+// trimMetadata keeps an object's version, the labels of its parent, and the labels that mark it with "true". The values are interned,
+// because thousands of objects have the same.
 func trimMetadata(o any) (any, error) {
 	full, isObject := o.(*metav1.PartialObjectMetadata)
 	if !isObject {
@@ -88,7 +87,7 @@ func trimMetadata(o any) (any, error) {
 	}
 	labels := map[string]string{}
 	for name, value := range full.Labels {
-		if strings.HasPrefix(name, object.LabelPrefix) || strings.HasPrefix(name, annotation.Prefix) {
+		if strings.HasPrefix(name, object.LabelPrefix) || value == "true" {
 			labels[unique.Make(name).Value()] = unique.Make(value).Value()
 		}
 	}
