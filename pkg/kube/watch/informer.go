@@ -6,6 +6,7 @@ import (
 	"unique"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -78,20 +79,26 @@ func parentIndex() cache.Indexers {
 
 func indexOf(parent object.Parent) string { return parent.Group + "/" + parent.String() }
 
-// trimMetadata keeps an object's version, the labels of its parent, and the labels that mark it with "true". The values are interned,
-// because thousands of objects have the same.
-func trimMetadata(o any) (any, error) {
+// trimMetadata keeps an object's version, the labels of its parent, and the labels that mark it with "true". Objects with equal
+// labels share one map, which would otherwise take half of their memory.
+func (h *Hub) trimMetadata(o any) (any, error) {
 	full, isObject := o.(*metav1.PartialObjectMetadata)
 	if !isObject {
 		return o, nil
 	}
-	labels := map[string]string{}
+	kept := labels.Set{}
 	for name, value := range full.Labels {
-		if strings.HasPrefix(name, object.LabelPrefix) || value == "true" {
-			labels[unique.Make(name).Value()] = unique.Make(value).Value()
+		if strings.HasPrefix(name, object.LabelPrefix) && name != object.ComponentLabel || value == "true" {
+			kept[unique.Make(name).Value()] = unique.Make(value).Value()
 		}
 	}
+	key := kept.String()
+	if shared, known := h.labelSets.Get(key); known {
+		kept = shared.(labels.Set)
+	} else {
+		h.labelSets.Add(key, kept)
+	}
 	return &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{
-		Namespace: unique.Make(full.Namespace).Value(), Name: full.Name, ResourceVersion: full.ResourceVersion, Labels: labels,
+		Namespace: unique.Make(full.Namespace).Value(), Name: full.Name, ResourceVersion: full.ResourceVersion, Labels: kept,
 	}}, nil
 }

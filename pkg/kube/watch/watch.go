@@ -53,6 +53,9 @@ type source struct {
 
 const parentIndexName = "parent"
 
+// maxLabelSets covers the resources of a few thousand nodes.
+const maxLabelSets = 8192
+
 type activeWatch struct {
 	source
 	informer    cache.SharedIndexInformer
@@ -79,6 +82,9 @@ type Hub struct {
 	// clusterWide lets one watch serve all namespaces.
 	clusterWide bool
 	copies      copies
+	labelSets   *lru.Cache
+	// mappings has the last RESTMapping of each kind that has been watched. Asking the mapper for each read would be slow.
+	mappings sync.Map
 
 	mutex         sync.Mutex
 	watches       map[source]*activeWatch
@@ -89,7 +95,7 @@ type Hub struct {
 func NewHub(ctx context.Context, client metadata.Interface, mapper meta.RESTMapper, clusterWide bool) *Hub {
 	return &Hub{
 		ctx: ctx, client: client, mapper: mapper, clusterWide: clusterWide, copies: copies{slots: lru.New(maxCopies)},
-		watches: map[source]*activeWatch{}, subscriptions: map[Subscriber]*subscription{},
+		labelSets: lru.New(maxLabelSets), watches: map[source]*activeWatch{}, subscriptions: map[Subscriber]*subscription{},
 	}
 }
 
@@ -122,8 +128,9 @@ func (h *Hub) End(reader *Reader) {
 func (h *Hub) Subscribe(reader *Reader, targets map[Target]bool, enqueue func()) {
 	subscriber, sub := reader.subscriber, &subscription{enqueue: enqueue, seen: map[source]versions{}}
 	for target := range targets {
-		if s, served := h.sourceOf(subscriber, target); served {
-			sub.seen[s] = reader.seen[s.kind]
+		if mapping, err := h.mapper.RESTMapping(target.GVK.GroupKind(), target.GVK.Version); err == nil {
+			h.mappings.Store(target.GVK, mapping)
+			sub.seen[h.sourceOf(subscriber, target, mapping)] = reader.seen[target.GVK.GroupKind()]
 		}
 	}
 
@@ -151,24 +158,23 @@ func (h *Hub) Subscribe(reader *Reader, targets map[Target]bool, enqueue func())
 	}
 }
 
-func (h *Hub) sourceOf(subscriber Subscriber, target Target) (s source, served bool) {
-	mapping, err := h.mapper.RESTMapping(target.GVK.GroupKind(), target.GVK.Version)
-	if err != nil {
-		return s, false
-	}
-	s = source{kind: target.GVK.GroupKind(), resource: mapping.Resource, namespace: subscriber.Namespace, name: target.Name}
+func (h *Hub) sourceOf(subscriber Subscriber, target Target, mapping *meta.RESTMapping) source {
+	s := source{kind: target.GVK.GroupKind(), resource: mapping.Resource, namespace: subscriber.Namespace, name: target.Name}
 	s.hasParent, s.selector = target.HasParent, target.Selector
 	if mapping.Scope.Name() == meta.RESTScopeNameRoot || (target.Name == "" && h.clusterWide) {
 		s.namespace = metav1.NamespaceAll
 	}
-	return s, true
+	return s
 }
 
 // syncedWatch returns nil for a target that is not watched yet.
 func (h *Hub) syncedWatch(subscriber Subscriber, target Target) *activeWatch {
-	s, _ := h.sourceOf(subscriber, target)
+	mapping, known := h.mappings.Load(target.GVK)
+	if !known {
+		return nil
+	}
 	h.mutex.Lock()
-	w := h.watches[s]
+	w := h.watches[h.sourceOf(subscriber, target, mapping.(*meta.RESTMapping))]
 	h.mutex.Unlock()
 	if w == nil || !w.informer.HasSynced() {
 		return nil
@@ -254,7 +260,7 @@ func (h *Hub) start(s source) *activeWatch {
 		}
 	}
 	// Both calls fail only for an informer that has been started or stopped.
-	_ = informer.SetTransform(trimMetadata)
+	_ = informer.SetTransform(h.trimMetadata)
 	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerDetailedFuncs{
 		AddFunc: func(o any, listed bool) {
 			if !listed {
