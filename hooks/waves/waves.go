@@ -81,11 +81,13 @@ type planner struct {
 	Plan
 	waves map[int]*wave
 	jobs  map[string]job
+	// neededFrom has the objects for which the earlier waves of an install do not wait.
+	neededFrom map[object.Key]int
 }
 
 // Next returns the next step from the applied release to the desired one.
 func Next(in Input) (Plan, error) {
-	p := &planner{Input: in, waves: map[int]*wave{}, jobs: map[string]job{}}
+	p := &planner{Input: in, waves: map[int]*wave{}, jobs: map[string]job{}, neededFrom: map[object.Key]int{}}
 	p.Manifest = object.Set{}
 	maps.Copy(p.Manifest, in.Applied)
 	if err := p.assignWaves(); err != nil {
@@ -159,12 +161,20 @@ func (p *planner) assignWaves() error {
 		if err != nil {
 			return err
 		}
+		needed, _, err := waveOf(o, annotation.NeededWave)
+		if err != nil {
+			return err
+		}
 		for _, s := range stages {
 			s.wave = max(s.wave, late)
 			if p.AllWorkloadsAtOnce && object.IsWorkload(o) {
 				s.wave = p.firstWorkloadWave()
 			}
 			p.wave(s.wave).objects = append(p.wave(s.wave).objects, s.object)
+			if needed > s.wave && p.Transition.Type == transition.Install {
+				p.wave(needed).objects = append(p.wave(needed).objects, s.object)
+				p.neededFrom[object.KeyOf(o)] = needed
+			}
 		}
 	}
 	for _, o := range p.removedWorkloads() {
@@ -201,7 +211,7 @@ func (p *planner) advance(number int) (bool, error) {
 	w := p.waves[number]
 	complete := p.apply(number)
 	for _, o := range w.objects {
-		complete = p.unblocksNextWave(o) && complete
+		complete = (number < p.neededFrom[object.KeyOf(o)] || p.unblocksNextWave(o)) && complete
 	}
 	if !complete {
 		return false, nil

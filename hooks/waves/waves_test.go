@@ -241,3 +241,15 @@ func TestForecastMatchesTheReconciles(t *testing.T) {
 		testkit.Equal(t, "the ledger at the end", forecast.Ledger, c.Ledger)
 	}
 }
+
+func TestOnlyAnInstallRunsJobsBeforeAnObjectIsNeeded(t *testing.T) {
+	c := newFakeCluster(t, service(api, testDeployment("user", 0, map[string]string{annotation.NeededWave: "29"})))
+	c.unhealthy = "user"
+	c.expectSteps("+1a, user 1a x3, sync 1a")
+	c.expectOutcome(outcome.InProgress, "Deployment user is rolling")
+	c.unhealthy = ""
+	c.expectSteps("api 1a x3")
+
+	c.target, c.unhealthy = "2", "user"
+	c.expectSteps("+2a, user 2a x3")
+}

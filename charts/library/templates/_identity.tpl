@@ -43,6 +43,9 @@ user of its own, unless the entry has keepID.
 apiVersion: yaook.cloud/v1
 kind: KeystoneUser
 {{ include "library.metadata" (dict "root" .root "name" $connection.resource "component" "keystone_user") }}
+    {{- with .neededWave }}
+    windlass.dev/needed-wave: {{ quote . }}
+    {{- end }}
 spec:
   keystoneRef: {{ toJson .root.Values.keystoneRef }}
   passwordSecretKeyRef: {{ toJson $connection.login.password.secretKeyRef }}

@@ -4,7 +4,7 @@ messageQueue: {settings: spec.messageQueue}
 notifications: {}
 memcached: {settings: spec.memcached}
 keystoneUsers:
-  neutron: {}
+  neutron: {neededWave: 29}
 trustBundles:
   neutron-ca-certificates: {}
 

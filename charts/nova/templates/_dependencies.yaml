@@ -7,8 +7,9 @@ messageQueue: {settings: spec.messageQueue.cell1}
 notifications: {}
 memcached: {settings: spec.memcached}
 keystoneUsers:
-  nova: {}
+  nova: {neededWave: 29}
   placement:
+    neededWave: 29
     spec: {roles: [{name: service, project: service}]}
 trustBundles:
   nova-ca-certificates: {}

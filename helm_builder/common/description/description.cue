@@ -83,6 +83,8 @@ package description
 #KeystoneUser: {
 	// Keep the user, and so its ID, when passwords are rotated. Otherwise each new password gets a new user.
 	keepID?: bool
+	// The wave in which an install waits for the user. Earlier Jobs then run while Keystone is still being installed.
+	neededWave?: int
 	// Further fields of the KeystoneUser. Without roles, the user is an administrator.
 	spec?: {...}
 }

@@ -28,6 +28,8 @@ const (
 	// LateWave is a later wave, in which a working object gets a version whose LateFor differs from the applied one.
 	LateWave = "windlass.dev/late-wave"
 	LateFor  = "windlass.dev/late-for"
+	// NeededWave is a later wave, before which an install does not wait for the object.
+	NeededWave = "windlass.dev/needed-wave"
 )
 
 // Charts set these annotations on Jobs.
