@@ -416,8 +416,8 @@ package description
 		logins?: {kind!: string, field!: string}
 		// The plurals of the kinds whose login is also used from the host's network. Such a login opens port to every source.
 		hostNetwork?: [...string]
-		// Per-node kinds whose pods are admitted by the login of their service, as NODES=SERVICE with the two plurals.
-		nodes?: [...=~"^[a-z0-9]+=[a-z0-9]+$"]
+		// Per-node kinds whose pods are admitted by the login of their service, as NODES=SERVICE/COMPONENT with the two plurals.
+		nodes?: [...=~"^[a-z0-9]+=[a-z0-9]+/[a-z0-9_]+$"]
 		// Label selectors of further pods.
 		pods?: [...#Kubernetes]
 	}
