@@ -199,8 +199,8 @@ func measureSmallChanges(t *testing.T, c cloud) {
 		must(t, c.Client.Status().Update(t.Context(), &node))
 	}
 	time.Sleep(5 * time.Second)
-	caused := len(c.requests(t).writes)
-	report("a heartbeat of each Node", "no write", caused == 0, "%d writes", caused)
+	caused := c.requests(t).total()
+	report("a heartbeat of each Node", "no request", caused == 0, "%d requests", caused)
 
 	c.site.Patch(nova, `spec: {compute: {configTemplates: [`+templateOfAll+`,
   {nodeSelectors: [{matchLabels: {number: n7}}], novaComputeConfig: {DEFAULT: {reserved_host_cpus: 1}}}]}}`)
