@@ -74,9 +74,7 @@ func (m *setMemory) takeChanged() map[string]bool {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	changed := m.changed
-	if m.changed = nil; changed == nil {
-		return map[string]bool{}
-	}
+	m.changed = nil
 	return changed
 }
 

@@ -88,14 +88,15 @@ func (r *setReconcile) updatePlans() {
 			names[name] = true
 		}
 	}
+	// The change of a node may call for another spare node, which only a full reconcile chooses.
+	if !r.isFull && len(names) > 0 && r.set.Fencing != nil && slices.ContainsFunc(r.budgets, func(b disruption.Budget) bool { return b.SpareNodes != nil }) {
+		r.scheduleFull(r.memory.pause())
+	}
 	r.plans = nil
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		plan, old := r.planOf(name), before[name]
 		if plan != nil && old != nil {
 			plan.specWritten = old.specWritten
-		}
-		if !r.isFull && r.set.Fencing != nil && slices.ContainsFunc(r.budgets, func(b disruption.Budget) bool { return b.SpareNodes != nil }) {
-			r.scheduleFull(r.memory.pause())
 		}
 		if r.memory.put(name, plan); plan != nil && plan.own {
 			r.plans = append(r.plans, plan)

@@ -57,12 +57,12 @@ func (r *setReconcile) addSpares(ctx context.Context, plan disruption.SparePlan)
 	if plan.Missing == 0 || len(plan.Candidates) == 0 {
 		return 0
 	}
-	if memory := r.memory; r.emptyHosts == nil {
-		if time.Since(memory.spareSearch) < min(spareSearchPause, r.Keystones.Period) {
+	if r.emptyHosts == nil {
+		if time.Since(r.memory.spareSearch) < min(spareSearchPause, r.Keystones.Period) {
 			r.scheduleFull(spareSearchPause)
 			return 0
 		}
-		memory.spareSearch, r.emptyHosts = time.Now(), map[string]bool{}
+		r.memory.spareSearch, r.emptyHosts = time.Now(), map[string]bool{}
 		empty, _ := r.own.evacuator.EmptyHosts(ctx)
 		for _, host := range empty {
 			r.emptyHosts[host] = true

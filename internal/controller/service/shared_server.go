@@ -69,11 +69,10 @@ func (r *reconciliation) runningJobOf(ctx context.Context, parent object.Parent)
 		return "", err
 	}
 	var pods corev1.PodList
-	err := r.Store.List(ctx, parent.Labels(), &pods)
-	inspector := rollout.NewInspector(r.Store, pods.Items, func(time.Duration) {})
-	if err != nil {
+	if err := r.Store.List(ctx, parent.Labels(), &pods); err != nil {
 		return "", err
 	}
+	inspector := rollout.NewInspector(r.Store, pods.Items, func(time.Duration) {})
 	for _, job := range jobs.Items {
 		run, managed, err := inspector.Run(ctx, &job)
 		if err != nil || managed && run.State == waves.Running && !run.Deleting {
