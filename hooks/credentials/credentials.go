@@ -151,10 +151,12 @@ func setGeneration(secret *corev1.Secret, generation int) {
 	}
 }
 
+// passwordSuffix makes every generated password meet a rule that asks for capital letters, small letters and digits.
+const passwordSuffix = "k9"
+
 func randomSecret(size int) []byte {
 	if size <= 0 {
-		// With the suffix, every password meets a rule that asks for capital letters, small letters and digits.
-		return []byte(rand.Text() + "k9")
+		return []byte(rand.Text() + passwordSuffix)
 	}
 	key := make([]byte, size)
 	_, _ = rand.Read(key) // rand.Read never fails.

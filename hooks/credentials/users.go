@@ -13,7 +13,8 @@ import (
 	"github.com/windlass-operator/windlass/pkg/kube/object"
 )
 
-var generated = regexp.MustCompile(`^[A-Z2-7]{26}$`)
+// generated matches the passwords of randomSecret. Those of an earlier windlass have no suffix.
+var generated = regexp.MustCompile(`^[A-Z2-7]{26}(` + passwordSuffix + `)?$`)
 
 // revisionOf identifies the content of a password's Secret. People who cannot read the Secret see the revision, so for a password
 // that could be guessed, the revision also depends on the Secret's UID.

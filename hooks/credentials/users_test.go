@@ -39,3 +39,11 @@ func TestANestedUserSetsWhatItsParentsConfigSends(t *testing.T) {
 		testkit.Contains(t, result.Message, "has not accepted the new password")
 	}
 }
+
+// The UID is unknown until the Secret is stored, so a revision that depended on it would make every new user wait for a second rollout.
+func TestTheRevisionOfAGeneratedPasswordIsKnownBeforeItIsStored(t *testing.T) {
+	secret := &corev1.Secret{Data: map[string][]byte{"password": randomSecret(0)}}
+	before := revisionOf(secret, "password")
+	secret.UID = "stored"
+	testkit.Equal(t, "revision", revisionOf(secret, "password"), before)
+}
