@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/operator-framework/helm-operator-plugins/pkg/watches"
+	"helm.sh/helm/v3/pkg/chart/loader"
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
@@ -39,6 +40,15 @@ type Catalog struct {
 	// Files has the charts and the CUE packages, in the repository's layout.
 	Files fs.FS
 	Kinds []*Kind
+	// library has the files of the library chart, which all charts share.
+	library []loader.BufferedFile
+}
+
+// setFiles sets where the next charts come from, and returns the loader for their schemas.
+func (c *Catalog) setFiles(files fs.FS) (_ *schema.Loader, err error) {
+	c.Files = files
+	c.library, err = readChartFiles(files, libraryDir, libraryDir)
+	return schema.NewLoader(files), err
 }
 
 // loadBuiltIn loads the embedded kinds, except those in replaced.
@@ -47,19 +57,23 @@ func loadBuiltIn(replaced []watches.Watch) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, loader := &Catalog{Files: windlass.Files}, schema.NewLoader(windlass.Files)
+	c := &Catalog{}
+	schemas, err := c.setFiles(windlass.Files)
+	if err != nil {
+		return nil, err
+	}
 	for _, entry := range entries {
 		if slices.ContainsFunc(replaced, func(other watches.Watch) bool { return other.GroupKind() == entry.GroupKind() }) {
 			continue
 		}
-		if err := c.addChart(loader, entry); err != nil {
+		if err := c.addChart(schemas, entry); err != nil {
 			return nil, fmt.Errorf("the built-in %s: %w", entry.Kind, err)
 		}
 		c.Kinds[len(c.Kinds)-1].Chart.BuiltIn = true
 	}
 	withoutChart, _ := fs.Glob(windlass.Files, "helm_builder/kinds/*") // Glob fails only for a malformed pattern.
 	for _, dir := range withoutChart {
-		kind, err := loader.Load(dir)
+		kind, err := schemas.Load(dir)
 		if err != nil {
 			return nil, err
 		}
@@ -79,10 +93,12 @@ func Extend(files fs.FS, watchesFile string) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Files = overlay{files, windlass.Files}
-	loader := schema.NewLoader(c.Files)
+	schemas, err := c.setFiles(overlay{files, windlass.Files})
+	if err != nil {
+		return nil, err
+	}
 	for i, entry := range entries {
-		if err := c.addChart(loader, entry); err != nil {
+		if err := c.addChart(schemas, entry); err != nil {
 			return nil, fmt.Errorf("%s: entry %d (%s): %w", watchesFile, i+1, entry.Kind, err)
 		}
 	}
@@ -101,7 +117,7 @@ func readWatches(files fs.FS, name string) (entries []watches.Watch, err error) 
 	return entries, nil
 }
 
-func (c *Catalog) addChart(loader *schema.Loader, entry watches.Watch) error {
+func (c *Catalog) addChart(schemas *schema.Loader, entry watches.Watch) error {
 	dir := path.Clean(entry.ChartPath)
 	existing, _ := c.Named(entry.Kind)
 	switch {
@@ -114,7 +130,7 @@ func (c *Catalog) addChart(loader *schema.Loader, entry watches.Watch) error {
 	case len(entry.OverrideValues) > 0:
 		return errors.New("overrideValues is not supported: a chart's values are the resource's spec")
 	}
-	kind, err := c.load(loader, dir, entry)
+	kind, err := c.load(schemas, dir, entry)
 	if err == nil {
 		kind.Chart.Watch = entry
 		c.Kinds = append(c.Kinds, kind)
@@ -122,11 +138,11 @@ func (c *Catalog) addChart(loader *schema.Loader, entry watches.Watch) error {
 	return err
 }
 
-func (c *Catalog) load(loader *schema.Loader, dir string, entry watches.Watch) (*Kind, error) {
+func (c *Catalog) load(schemas *schema.Loader, dir string, entry watches.Watch) (*Kind, error) {
 	if _, err := fs.Stat(c.Files, path.Join(dir, "spec.cue")); err != nil {
 		return loadOrdinary(c.Files, dir, entry.GroupVersionKind)
 	}
-	kind, err := loader.Load(dir)
+	kind, err := schemas.Load(dir)
 	switch {
 	case err != nil:
 		return nil, err
@@ -137,7 +153,7 @@ func (c *Catalog) load(loader *schema.Loader, dir string, entry watches.Watch) (
 	case entry.WatchDependentResources != nil && !*entry.WatchDependentResources:
 		return nil, errors.New("watchDependentResources cannot be false: waves move on when an object changes")
 	}
-	chart, err := loadChart(c.Files, dir)
+	chart, err := loadChart(c.Files, dir, c.library)
 	return &Kind{Kind: kind, Chart: chart}, err
 }
 

@@ -48,14 +48,13 @@ func (c *Chart) New() (*chart.Chart, error) {
 	return loader.LoadFiles(files)
 }
 
-func loadChart(files fs.FS, dir string) (*Chart, error) {
-	c := &Chart{}
-	// On disk a chart has a symlink to the library chart, but go:embed skips symlinks.
-	for _, part := range [][2]string{{dir, ""}, {libraryDir, libraryDir}} {
-		if err := c.read(files, part[0], part[1]); err != nil {
-			return nil, err
-		}
+func loadChart(files fs.FS, dir string, library []loader.BufferedFile) (*Chart, error) {
+	own, err := readChartFiles(files, dir, "")
+	if err != nil {
+		return nil, err
 	}
+	// On disk a chart has a symlink to the library chart, but go:embed skips symlinks.
+	c := &Chart{files: append(own, library...)}
 	loaded, err := c.New()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
@@ -82,9 +81,9 @@ func loadChart(files fs.FS, dir string) (*Chart, error) {
 	return c, nil
 }
 
-// read adds the files that rendering needs. It skips the values files, since a spec is already validated and defaulted.
-func (c *Chart) read(files fs.FS, dir, prefix string) error {
-	return fs.WalkDir(files, dir, func(name string, entry fs.DirEntry, err error) error {
+// readChartFiles returns the files that rendering needs. It skips the values files, since a spec is already validated and defaulted.
+func readChartFiles(files fs.FS, dir, prefix string) (read []loader.BufferedFile, _ error) {
+	err := fs.WalkDir(files, dir, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
@@ -96,7 +95,8 @@ func (c *Chart) read(files fs.FS, dir, prefix string) error {
 			return nil
 		}
 		data, err := fs.ReadFile(files, name)
-		c.files = append(c.files, loader.BufferedFile{Name: path.Join(prefix, relative), Data: data})
+		read = append(read, loader.BufferedFile{Name: path.Join(prefix, relative), Data: data})
 		return err
 	})
+	return read, err
 }

@@ -14,19 +14,19 @@ import (
 )
 
 func (w *activeWatch) enqueueAllIfStale() {
-	for subscriber, sub := range w.subscribers {
-		w.enqueueIfStale(subscriber, sub)
+	for sub := range w.subscribers {
+		w.enqueueIfStale(sub)
 	}
 }
 
 // enqueueIfStale enqueues a subscriber unless its last reconcile has read everything that the watch has.
-func (w *activeWatch) enqueueIfStale(subscriber Subscriber, sub *subscription) {
+func (w *activeWatch) enqueueIfStale(sub *subscription) {
 	switch {
 	case sub.eventsDuringReconcile != nil:
-		sub.eventsDuringReconcile[w.source] = true
+		sub.eventsDuringReconcile[w] = true
 	case !w.informer.HasSynced():
 		// All subscribers are notified when the informer has synced.
-	case !w.matchesReads(subscriber, sub.seen[w.source]):
+	case !w.matchesReads(sub.Subscriber, w.subscribers[sub]):
 		sub.enqueue()
 	}
 }
@@ -64,8 +64,8 @@ func (w *activeWatch) matchesReads(subscriber Subscriber, seen versions) bool {
 		return false
 	}
 	watched := len(objects)
-	for key, v := range seen {
-		if w.name == "" && v.own || (w.name == All || key.Name == w.name) && v.number != 0 {
+	for _, v := range seen {
+		if w.name == "" && v.own || (w.name == All || v.key.Name == w.name) && v.number != 0 {
 			watched--
 		}
 	}

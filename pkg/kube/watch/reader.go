@@ -2,7 +2,6 @@ package watch
 
 import (
 	"context"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -14,28 +13,6 @@ import (
 
 	"github.com/windlass-operator/windlass/pkg/kube/object"
 )
-
-// versions has the version at which each object of one kind was read.
-type versions map[client.ObjectKey]versionRead
-
-type versionRead struct {
-	number uint64
-	// own says that the object had the subscriber's parent labels.
-	own bool
-}
-
-func parseVersion(version string) uint64 {
-	number, _ := strconv.ParseUint(version, 10, 64) // An unparsable version gives 0, which counts as not read.
-	return number
-}
-
-func versionNumber(o client.Object) uint64 { return parseVersion(o.GetResourceVersion()) }
-
-// has reports whether the object was read at this version, or at a later one.
-func (v versions) has(o client.Object) bool {
-	number := versionNumber(o)
-	return number != 0 && number <= v[client.ObjectKeyFromObject(o)].number
-}
 
 // Reader is the client of one reconcile. It records the versions that it reads, so that events for those versions trigger no
 // further reconcile. A write through the Reader does trigger a reconcile.
@@ -49,7 +26,7 @@ type Reader struct {
 	subscriber Subscriber
 
 	mutex sync.Mutex
-	seen  map[schema.GroupKind]versions
+	seen  map[schema.GroupKind]map[client.ObjectKey]versionRead
 	wrote bool
 }
 
@@ -95,7 +72,7 @@ func (r *Reader) Get(ctx context.Context, key client.ObjectKey, into client.Obje
 	if err == nil {
 		r.recordRead(gvk.GroupKind(), into)
 	} else {
-		r.recordVersion(gvk.GroupKind(), key, versionRead{})
+		r.recordVersion(gvk.GroupKind(), versionRead{key: key})
 	}
 	return err
 }
@@ -151,17 +128,27 @@ func (r *Reader) List(ctx context.Context, into client.ObjectList, options ...cl
 }
 
 func (r *Reader) recordRead(kind schema.GroupKind, o client.Object) {
-	r.recordVersion(kind, client.ObjectKeyFromObject(o), versionRead{versionNumber(o), object.ParentOf(o) == r.subscriber.Parent})
+	r.recordVersion(kind, versionRead{client.ObjectKeyFromObject(o), versionNumber(o), object.ParentOf(o) == r.subscriber.Parent})
 }
 
 // recordVersion keeps the first version that was read of an object, because the reconcile may have acted on that version.
-func (r *Reader) recordVersion(kind schema.GroupKind, key client.ObjectKey, v versionRead) {
+func (r *Reader) recordVersion(kind schema.GroupKind, v versionRead) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.seen[kind] == nil {
-		r.seen[kind] = versions{}
+		r.seen[kind] = map[client.ObjectKey]versionRead{}
 	}
-	if _, known := r.seen[kind][key]; !known {
-		r.seen[kind][key] = v
+	if _, known := r.seen[kind][v.key]; !known {
+		r.seen[kind][v.key] = v
 	}
+}
+
+func (r *Reader) versionsByKind() map[schema.GroupKind]versions {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	byKind := map[schema.GroupKind]versions{}
+	for kind, seen := range r.seen {
+		byKind[kind] = versionsOf(seen)
+	}
+	return byKind
 }

@@ -58,20 +58,21 @@ const maxLabelSets = 8192
 
 type activeWatch struct {
 	source
-	informer    cache.SharedIndexInformer
-	stop        context.CancelFunc
-	subscribers map[Subscriber]*subscription
+	informer cache.SharedIndexInformer
+	stop     context.CancelFunc
+	// subscribers has the objects of the watch's kind that each subscriber's last reconcile has read.
+	subscribers map[*subscription]versions
 	// base is the watch whose informer a source with hasParent uses, and parts counts such users of this watch.
 	base  *activeWatch
 	parts int
 }
 
 type subscription struct {
+	Subscriber
 	enqueue func()
-	// seen has, for each source, the objects of its kind that the last reconcile has read.
-	seen map[source]versions
-	// eventsDuringReconcile has the sources that had an event during the running reconcile. It is nil between reconciles.
-	eventsDuringReconcile map[source]bool
+	watches []*activeWatch
+	// eventsDuringReconcile has the watches that had an event during the running reconcile. It is nil between reconciles.
+	eventsDuringReconcile map[*activeWatch]bool
 }
 
 // Hub runs the watches of all controllers. A watch stops when its last subscriber leaves.
@@ -104,9 +105,9 @@ func (h *Hub) Begin(subscriber Subscriber, c client.Client) *Reader {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	if sub := h.subscriptions[subscriber]; sub != nil {
-		sub.eventsDuringReconcile = map[source]bool{}
+		sub.eventsDuringReconcile = map[*activeWatch]bool{}
 	}
-	return &Reader{Client: c, hub: h, subscriber: subscriber, seen: map[schema.GroupKind]versions{}}
+	return &Reader{Client: c, hub: h, subscriber: subscriber, seen: map[schema.GroupKind]map[client.ObjectKey]versionRead{}}
 }
 
 // End ends a reconcile. If Subscribe was not called, the resource keeps its watches, and any event enqueues the resource.
@@ -117,8 +118,8 @@ func (h *Hub) End(reader *Reader) {
 		if len(sub.eventsDuringReconcile) > 0 {
 			sub.enqueue()
 		}
-		for s := range sub.seen {
-			sub.seen[s] = nil
+		for _, w := range sub.watches {
+			w.subscribers[sub] = nil
 		}
 		sub.eventsDuringReconcile = nil
 	}
@@ -126,31 +127,34 @@ func (h *Hub) End(reader *Reader) {
 
 // Subscribe replaces what a resource watches. enqueue is called when a target differs from what the reconcile has read.
 func (h *Hub) Subscribe(reader *Reader, targets map[Target]bool, enqueue func()) {
-	subscriber, sub := reader.subscriber, &subscription{enqueue: enqueue, seen: map[source]versions{}}
+	subscriber, seen, byKind := reader.subscriber, map[source]versions{}, reader.versionsByKind()
 	for target := range targets {
 		if mapping, err := h.mapper.RESTMapping(target.GVK.GroupKind(), target.GVK.Version); err == nil {
 			h.mappings.Store(target.GVK, mapping)
-			sub.seen[h.sourceOf(subscriber, target, mapping)] = reader.seen[target.GVK.GroupKind()]
+			seen[h.sourceOf(subscriber, target, mapping)] = byKind[target.GVK.GroupKind()]
 		}
 	}
 
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	before := cmp.Or(h.subscriptions[subscriber], &subscription{})
-	for s := range sub.seen {
+	sub := cmp.Or(h.subscriptions[subscriber], &subscription{Subscriber: subscriber})
+	before := *sub
+	sub.enqueue, sub.watches, sub.eventsDuringReconcile = enqueue, make([]*activeWatch, 0, len(seen)), nil
+	for s, read := range seen {
 		w := h.ensure(s)
-		_, watched := w.subscribers[subscriber]
-		if w.subscribers[subscriber] = sub; !watched || before.eventsDuringReconcile[s] {
-			w.enqueueIfStale(subscriber, sub)
+		sub.watches = append(sub.watches, w)
+		_, watched := w.subscribers[sub]
+		if w.subscribers[sub] = read; !watched || before.eventsDuringReconcile[w] {
+			w.enqueueIfStale(sub)
 		}
 	}
-	for s := range before.seen {
-		if _, wanted := sub.seen[s]; !wanted {
-			delete(h.watches[s].subscribers, subscriber)
-			h.stopIfUnused(h.watches[s])
+	for _, w := range before.watches {
+		if _, wanted := seen[w.source]; !wanted {
+			delete(w.subscribers, sub)
+			h.stopIfUnused(w)
 		}
 	}
-	if h.subscriptions[subscriber] = sub; len(sub.seen) == 0 {
+	if h.subscriptions[subscriber] = sub; len(seen) == 0 {
 		delete(h.subscriptions, subscriber)
 	} else if reader.wrote {
 		// A write may have been undone already, which no comparison of versions would show.
@@ -215,7 +219,7 @@ func (h *Hub) ensure(s source) *activeWatch {
 		}
 		base := h.ensure(all)
 		base.parts++
-		h.watches[s] = &activeWatch{source: s, informer: base.informer, base: base, subscribers: map[Subscriber]*subscription{}}
+		h.watches[s] = &activeWatch{source: s, informer: base.informer, base: base, subscribers: map[*subscription]versions{}}
 	default:
 		h.watches[s] = h.start(s)
 	}
@@ -248,7 +252,7 @@ func (h *Hub) start(s source) *activeWatch {
 				options.FieldSelector = fields.OneTermEqualSelector("metadata.name", s.name).String()
 			}
 		}).Informer()
-	w := &activeWatch{source: s, informer: informer, stop: stop, subscribers: map[Subscriber]*subscription{}}
+	w := &activeWatch{source: s, informer: informer, stop: stop, subscribers: map[*subscription]versions{}}
 	changed := func(o any) {
 		if tombstone, ok := o.(cache.DeletedFinalStateUnknown); ok {
 			o = tombstone.Obj
@@ -300,8 +304,9 @@ func (h *Hub) notifyOf(w *activeWatch, o client.Object) {
 	defer h.mutex.Unlock()
 	parent := object.ParentOf(o)
 	for _, subscriber := range slices.Compact([]Subscriber{{o.GetNamespace(), parent}, {Parent: parent}}) {
-		if sub := w.subscribers[subscriber]; sub != nil {
-			w.enqueueIfStale(subscriber, sub)
+		sub := h.subscriptions[subscriber]
+		if _, subscribed := w.subscribers[sub]; subscribed {
+			w.enqueueIfStale(sub)
 		}
 	}
 	if part := h.watches[source{kind: w.kind, resource: w.resource, namespace: o.GetNamespace(), name: o.GetName(), hasParent: true}]; part != nil {

@@ -18,25 +18,27 @@ func TestMatchesReads(t *testing.T) {
 	stored := func(namespace, name, number string) any {
 		return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, ResourceVersion: number, Labels: subscriber.Parent.Labels()}}
 	}
-	read := func(v versionRead) versions { return versions{client.ObjectKey{Namespace: "cloud", Name: "a"}: v} }
+	read := func(number uint64, own bool) versions {
+		return versions{{client.ObjectKey{Namespace: "cloud", Name: "a"}, number, own}}
+	}
 	for name, tc := range map[string]struct {
 		byName  string
 		watched []any
 		seen    versions
 		known   bool
 	}{
-		"as it was read":               {"", []any{stored("cloud", "a", "9")}, read(versionRead{9, true}), true},
-		"the watch is behind":          {"", []any{stored("cloud", "a", "9")}, read(versionRead{10, true}), true},
-		"changed since":                {"", []any{stored("cloud", "a", "10")}, read(versionRead{9, true}), false},
-		"deleted since":                {"", nil, read(versionRead{9, true}), false},
-		"another has come":             {"", []any{stored("cloud", "a", "9"), stored("cloud", "b", "3")}, read(versionRead{9, true}), false},
+		"as it was read":               {"", []any{stored("cloud", "a", "9")}, read(9, true), true},
+		"the watch is behind":          {"", []any{stored("cloud", "a", "9")}, read(10, true), true},
+		"changed since":                {"", []any{stored("cloud", "a", "10")}, read(9, true), false},
+		"deleted since":                {"", nil, read(9, true), false},
+		"another has come":             {"", []any{stored("cloud", "a", "9"), stored("cloud", "b", "3")}, read(9, true), false},
 		"a twin in another namespace":  {"", []any{stored("other", "a", "12")}, nil, true},
-		"a version that is no number":  {"", []any{stored("cloud", "a", "x")}, read(versionRead{0, true}), false},
-		"by name, still missing":       {"a", nil, read(versionRead{}), true},
-		"by name, made since":          {"a", []any{stored("cloud", "a", "9")}, read(versionRead{}), false},
-		"by name, deleted since":       {"a", nil, read(versionRead{number: 9}), false},
-		"a user's object is not own":   {"", nil, read(versionRead{number: 9}), true},
-		"by name, others do not count": {"b", nil, read(versionRead{number: 9}), true},
+		"a version that is no number":  {"", []any{stored("cloud", "a", "x")}, read(0, true), false},
+		"by name, still missing":       {"a", nil, read(0, false), true},
+		"by name, made since":          {"a", []any{stored("cloud", "a", "9")}, read(0, false), false},
+		"by name, deleted since":       {"a", nil, read(9, false), false},
+		"a user's object is not own":   {"", nil, read(9, false), true},
+		"by name, others do not count": {"b", nil, read(9, false), true},
 	} {
 		r := &activeWatch{source: source{name: tc.byName}, informer: cache.NewSharedIndexInformer(nil, nil, 0, parentIndex())}
 		testkit.Must(t, r.informer.GetIndexer().Replace(tc.watched, ""))

@@ -38,7 +38,7 @@ func (r *Reader) writeAndRecord(o client.Object, send func() error) error {
 	gvk, _ := r.GroupVersionKindFor(o) // An unknown kind has no recorded reads.
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.wrote = r.wrote || err == nil && !r.seen[gvk.GroupKind()].has(o)
+	r.wrote = r.wrote || err == nil && !r.seen[gvk.GroupKind()][client.ObjectKeyFromObject(o)].covers(o)
 	return err
 }
 
