@@ -2,6 +2,7 @@ package release
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"reflect"
@@ -54,6 +55,11 @@ func (k kubeClient) Update(original, target kube.ResourceList, force bool) (*kub
 		return before != nil && before != info && k.release.Live[object.KeyOf(o)] != nil && reflect.DeepEqual(before.Object, o)
 	})
 	original, target = original.Difference(same), target.Difference(same)
+	if len(original) == 0 && len(target) > 0 {
+		// Helm has just found that none of the objects exists, and its Update would ask again. It needs a result even on failure.
+		result, err := k.Create(target)
+		return cmp.Or(result, &kube.Result{Created: target}), err
+	}
 	end := k.beginWrites(slices.Concat(target, original.Difference(target)))
 	result, err := k.Client.Update(original, target, force)
 	if end(result, err); err != nil {
