@@ -9,8 +9,8 @@ added the root, the name and the settings.
 {{- $root := first . }}
 {{- $_ := set $root "Description" dict }}
 {{- $_ = set $root "Dependencies" (dict "databases" dict "keystoneUsers" dict) }}
-{{- /* The operator sets this value to get the description itself, which it checks against the schema. */}}
-{{- $describe := dig "windlass" "describe" false $root.Values.AsMap }}
+{{- /* The operator sets this value to "also" or "only" to get the description itself, which it checks against the schema. */}}
+{{- $describe := dig "windlass" "describe" "" $root.Values.AsMap }}
 {{- range $file := rest . }}
   {{- $sections := include (print $root.Template.BasePath "/" $file) $root | fromYaml }}
   {{- with $sections.Error }}{{ fail (printf "%s: %s" $file .) }}{{ end }}
@@ -21,7 +21,7 @@ added the root, the name and the settings.
   {{- include "library.addSections" (list $root $sections) }}
 {{- end }}
 {{- include "library.addTCPTimeouts" $root }}
-{{- if not $describe }}{{ include "library.renderSections" $root }}{{ end }}
+{{- if ne $describe "only" }}{{ include "library.renderSections" $root }}{{ end }}
 {{- end }}
 
 {{/* Adds the sections of one file to .Description, and their logins to .Dependencies. Takes a list of the root and the sections. */}}

@@ -33,13 +33,12 @@ func ReleaseName(resource *object.Object) string {
 // The cache stores JSON, which is compact and gives each caller its own copy.
 func (p *Pipeline) render(kind *catalog.Kind, resource *object.Object, values map[string]any) (objects object.Set, err error) {
 	encoded, err := p.renderings.Get(func() ([]byte, error) {
-		// The tests check the descriptions of the built-in charts, which saves the operator a second rendering.
-		if !kind.Chart.BuiltIn {
-			if err := p.CheckDescription(kind, resource, values); err != nil {
-				return nil, err
-			}
+		run := p.runCheckedTemplates
+		if kind.Chart.BuiltIn {
+			// The tests check the descriptions of the built-in charts.
+			run = runTemplates
 		}
-		if objects, err = runTemplates(kind, resource, values); err != nil {
+		if objects, err = run(kind, resource, values); err != nil {
 			return nil, err
 		}
 		return json.Marshal(objects.Sorted())
