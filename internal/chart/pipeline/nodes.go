@@ -31,6 +31,7 @@ func (p *Pipeline) ReadNodeSet(o *object.Object) (*nodespec.Set, *catalog.Kind, 
 
 // checkNodeSets validates the spec that each node would get, before any node is changed.
 func (p *Pipeline) checkNodeSets(ctx context.Context, request Request, objects object.Set) (findings finding.List, err error) {
+	reported := map[[2]string]bool{}
 	for _, o := range objects.Sorted() {
 		if !nodespec.IsSet(o) {
 			continue
@@ -41,16 +42,12 @@ func (p *Pipeline) checkNodeSets(ctx context.Context, request Request, objects o
 		}
 		for _, f := range found {
 			// Report each error for the first node only.
-			if !slices.ContainsFunc(findings, func(known finding.Finding) bool { return sameExceptForNode(f, known) }) {
-				findings = append(findings, f)
+			if key := [2]string{f.Path.String(), nodespec.WithoutNode(f.Cause)}; !reported[key] {
+				findings, reported[key] = append(findings, f), true
 			}
 		}
 	}
 	return findings, nil
-}
-
-func sameExceptForNode(f, known finding.Finding) bool {
-	return slices.Equal(f.Path, known.Path) && nodespec.WithoutNode(f.Cause) == nodespec.WithoutNode(known.Cause)
 }
 
 func (p *Pipeline) checkNodeSet(ctx context.Context, request Request, o *object.Object) (findings finding.List, err error) {

@@ -165,12 +165,13 @@ func (p *Pipeline) addConfigFindings(ctx context.Context, kind *catalog.Kind, re
 	result.Rendered = trial.Output.Objects
 	// The error is ignored, because a refused spec may render to an invalid NodeSet.
 	onNodes, _ := p.checkNodeSets(ctx, request, result.Rendered)
+	refused := result.Findings.Errors().Paths()
 	for _, f := range append(trial.Output.Findings, onNodes...).Ratchet(isApplied) {
-		within := func(known finding.Finding) bool {
-			return len(known.Path) <= len(f.Path) && slices.Equal(known.Path, f.Path[:len(known.Path)])
+		if refused.HasPrefixOf(f.Path) {
+			continue
 		}
-		if !slices.ContainsFunc(result.Findings.Errors(), within) {
-			result.Findings = append(result.Findings, f)
+		if result.Findings = append(result.Findings, f); f.Severity == finding.Error {
+			refused.Add(f.Path)
 		}
 	}
 	return nil

@@ -20,18 +20,15 @@ import (
 // Comparing the values alone would let an edit of one field cause an error that is reported on another field.
 type ratchet struct {
 	spec, applied map[string]any
-	// appliedErrors returns the errors that today's checks find in the applied spec.
-	appliedErrors func() finding.List
+	// appliedErrors returns the errors that today's checks find in the applied spec, by their cause without a node's name.
+	appliedErrors func() map[string]finding.PathSet
 }
 
 // isApplied reports whether the error is about a value that already runs.
 func (r ratchet) isApplied(f finding.Finding) bool {
-	same := func(known finding.Finding) bool {
-		return slices.Equal(known.Path, f.Path) && nodespec.WithoutNode(known.Cause) == nodespec.WithoutNode(f.Cause)
-	}
 	return len(f.Path) > 0 && f.Path[0] == "spec" && r.applied != nil &&
 		object.Digest(valueAt(r.spec, f.Path[1:])) == object.Digest(valueAt(r.applied, f.Path[1:])) &&
-		slices.ContainsFunc(r.appliedErrors(), same)
+		r.appliedErrors()[nodespec.WithoutNode(f.Cause)].Has(f.Path)
 }
 
 // checkSpec validates a resource against its kind's schema and rules. isApplied ratchets the errors of the later checks.
@@ -49,7 +46,13 @@ func (p *Pipeline) checkSpec(ctx context.Context, kind *catalog.Kind, request Re
 		decided, _ := kind.Chart.Releases.Decide(transition.State{Target: target})
 		applied = p.values(spec, request, decided)
 	}
-	isApplied = ratchet{spec, applied, sync.OnceValue(func() finding.List { return p.errorsOf(ctx, kind, request, applied) })}.isApplied
+	isApplied = ratchet{spec, applied, sync.OnceValue(func() map[string]finding.PathSet {
+		found := p.errorsOf(ctx, kind, request, applied)
+		for i, f := range found {
+			found[i].Cause = nodespec.WithoutNode(f.Cause)
+		}
+		return found.PathsByCause()
+	})}.isApplied
 	if findings = findings.Ratchet(isApplied); !findings.Failed() {
 		findings = append(findings, kind.CheckRules(spec).Ratchet(isApplied)...)
 	}

@@ -73,13 +73,13 @@ func moveFindingsToClouds(resources []*Resource) {
 }
 
 // onCloudField returns moved, unless the finding is about a field that the service has inherited from the Cloud.
-func (r *Resource) onCloudField(original, moved finding.Finding) finding.Finding {
+func onCloudField(fields finding.PathSet, original, moved finding.Finding) finding.Finding {
 	inherited := []string{"targetRelease", "region", "issuerRef", "caCertificates", "images", "imagePullSecrets", "serviceMonitor"}
-	if len(original.Path) > 1 && slices.Contains(inherited, original.Path[1]) && !r.hasField(moved.Path) && r.hasField(original.Path) {
+	if len(original.Path) > 1 && slices.Contains(inherited, original.Path[1]) && !fields.Has(moved.Path) && fields.Has(original.Path) {
 		return original
 	}
-	if at := slices.Index(original.Path, "ingress"); at > 0 && at < len(original.Path)-1 && !r.hasField(moved.Path) {
-		if shared := finding.Dotted("spec.ingress").Child(original.Path[at+1:]...); r.hasField(shared) {
+	if at := slices.Index(original.Path, "ingress"); at > 0 && at < len(original.Path)-1 && !fields.Has(moved.Path) {
+		if shared := finding.Dotted("spec.ingress").Child(original.Path[at+1:]...); fields.Has(shared) {
 			moved.Path = shared
 		}
 	}

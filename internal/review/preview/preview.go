@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/windlass-operator/windlass/hooks"
@@ -181,7 +182,11 @@ func (r *Resource) addNested(nested *Resource) {
 // addFindingsOf reports the findings of a nested resource on the parent's fields that its spec comes from. A finding that the
 // parent already has is left out.
 func (r *Resource) addFindingsOf(nested *Resource) {
-	own, origin := slices.Clip(r.Findings), object.Annotation(nested.Object, annotation.SpecPath)
+	if len(nested.Findings) == 0 {
+		return
+	}
+	origin, fields := object.Annotation(nested.Object, annotation.SpecPath), sync.OnceValue(r.fields)
+	refused, byCause := r.Findings.Errors().Paths(), r.Findings.PathsByCause()
 	for _, f := range nested.Findings {
 		moved := f
 		if origin != "" && len(f.Path) > 0 && f.Path[0] == "spec" {
@@ -190,17 +195,12 @@ func (r *Resource) addFindingsOf(nested *Resource) {
 			moved = onParentSpec(nested, f)
 		}
 		if nested.cloud != nil {
-			moved = r.onCloudField(f, moved)
+			moved = onCloudField(fields(), f, moved)
 		}
-		known := func(parent finding.Finding) bool {
-			isInherited := hasPrefix(f.Path, parent.Path) && nested.cloud == nil
-			if parent.Severity == finding.Error && (hasPrefix(moved.Path, parent.Path) || isInherited || origin == "") {
-				return true
-			}
-			// A chart can also copy fields from elsewhere in the parent's spec, under another name.
-			return parent.Cause == f.Cause && (slices.Equal(parent.Path, moved.Path) || !r.hasField(moved.Path))
-		}
-		if !slices.ContainsFunc(own, known) {
+		isRefused := refused.HasPrefixOf(moved.Path) || nested.cloud == nil && refused.HasPrefixOf(f.Path) || origin == "" && len(refused) > 0
+		// A chart can also copy fields from elsewhere in the parent's spec, under another name.
+		isKnown := byCause[f.Cause] != nil && (byCause[f.Cause].Has(moved.Path) || !fields().Has(moved.Path))
+		if !isRefused && !isKnown {
 			r.Findings = append(r.Findings, moved)
 		}
 	}
@@ -212,11 +212,8 @@ func onParentSpec(nested *Resource, f finding.Finding) finding.Finding {
 	return f
 }
 
-func hasPrefix(path, ancestor finding.Path) bool {
-	return len(ancestor) <= len(path) && slices.Equal(ancestor, path[:len(ancestor)])
-}
-
-func (r *Resource) hasField(path finding.Path) (found bool) {
-	walk(nil, r.Object.Object, func(at finding.Path, _ any) { found = found || slices.Equal(at, path) })
-	return found
+func (r *Resource) fields() finding.PathSet {
+	paths := finding.PathSet{}
+	walk(nil, r.Object.Object, func(at finding.Path, _ any) { paths.Add(at) })
+	return paths
 }

@@ -101,6 +101,27 @@ func (l List) Strings() []string {
 	return lines
 }
 
+// Paths returns the paths of the findings.
+func (l List) Paths() PathSet {
+	paths := PathSet{}
+	for _, f := range l {
+		paths.Add(f.Path)
+	}
+	return paths
+}
+
+// PathsByCause returns the paths at which each cause was found.
+func (l List) PathsByCause() map[string]PathSet {
+	byCause := map[string]PathSet{}
+	for _, f := range l {
+		if byCause[f.Cause] == nil {
+			byCause[f.Cause] = PathSet{}
+		}
+		byCause[f.Cause].Add(f.Path)
+	}
+	return byCause
+}
+
 func (l List) only(severity Severity) List {
 	return slices.DeleteFunc(slices.Clone(l), func(f Finding) bool { return f.Severity != severity })
 }

@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,4 +33,26 @@ func (p Path) String() string {
 		b.WriteString(name)
 	}
 	return b.String()
+}
+
+// PathSet is a set of paths.
+type PathSet map[string]bool
+
+// key is unlike String in that no two paths share it.
+func (p Path) key() string { return fmt.Sprintf("%q", []string(p)) }
+
+// Add adds a path.
+func (s PathSet) Add(p Path) { s[p.key()] = true }
+
+// Has reports whether the set has the path.
+func (s PathSet) Has(p Path) bool { return s[p.key()] }
+
+// HasPrefixOf reports whether the set has the path, or a path that leads to it.
+func (s PathSet) HasPrefixOf(p Path) bool {
+	for length := range len(p) + 1 {
+		if s.Has(p[:length]) {
+			return true
+		}
+	}
+	return false
 }
