@@ -26,7 +26,11 @@ func TestThePlanNamesEachOfEqualNodes(t *testing.T) {
       - nodeSelectors: [{matchLabels: {rack: b}}]
         novaComputeConfig: {DEFAULT: {reserved_host_cpus: %d}}`, cpus), 1) + stream(nodes...)
 	}
+	withAddress := func(address string) string {
+		return strings.Replace(manifests(1, "aaaabbbb"), "192.0.2.4}", address+"}", 1)
+	}
 	for name, tc := range map[string]struct{ next, want string }{
+		"another address":       {withAddress("192.0.2.44"), "restart node4"},
 		"no change":             {manifests(1, "aaaabbbb"), ""},
 		"an edit for one rack":  {manifests(2, "aaaabbbb"), "restart node5, restart node6, restart node7, restart node8"},
 		"a node changes racks":  {manifests(1, "aaabbbbb"), "restart node4"},
@@ -42,4 +46,16 @@ func TestThePlanNamesEachOfEqualNodes(t *testing.T) {
 		}
 		testkit.Equal(t, name, strings.Join(got, ", "), tc.want)
 	}
+}
+
+func TestEqualNodesDoNotHideAMistypedAddress(t *testing.T) {
+	example, err := os.ReadFile("../../examples/cloud/nova.yaml")
+	testkit.Must(t, err)
+	var nodes []string
+	for i, address := range []string{"192.0.2.1", "192.0.2.2", "192.0.2.3", "192.0.2.444"} {
+		nodes = append(nodes, fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: node%d, labels: {compute.yaook.cloud/hypervisor: kvm}},
+  status: {addresses: [{type: InternalIP, address: %s}]}}`, i+1, address))
+	}
+	got := planFrom(t, string(example)+stream(nodes[:3]...), string(example)+stream(nodes...))
+	testkit.Contains(t, got.stdout+got.stderr, "192.0.2.444")
 }

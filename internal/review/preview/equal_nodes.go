@@ -3,8 +3,10 @@ package preview
 import (
 	"encoding/json"
 	"fmt"
+	"net/netip"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/windlass-operator/windlass/internal/chart/nodespec"
@@ -19,11 +21,22 @@ const samplesPerClass = 2
 
 // classOf is the same for equal nodes.
 func classOf(set *nodespec.Set, node nodespec.Node) string {
-	form := []any{set.Matching(node), len(node.Name), strings.Contains(node.Name, "."), node.MigrationAddress != "", strings.Contains(node.MigrationAddress, ":")}
+	form := []any{set.Matching(node), len(node.Name), strings.Contains(node.Name, "."), formOfAddress(node.MigrationAddress)}
 	for _, address := range node.Addresses {
-		form = append(form, strings.Contains(address, ":"))
+		form = append(form, formOfAddress(address))
 	}
-	return fmt.Sprint(form...)
+	return fmt.Sprintln(form...)
+}
+
+// formOfAddress is the family of a valid address. Any other text stands for itself.
+func formOfAddress(text string) string {
+	switch address, err := netip.ParseAddr(text); {
+	case err != nil || address.Zone() != "":
+		return strconv.Quote(text)
+	case address.Is4():
+		return "IPv4"
+	}
+	return "IPv6"
 }
 
 // olderNode is what the older files of a plan have given a node.
@@ -48,8 +61,12 @@ func (s *nodeSamples) id(node nodespec.Node) id { return id{s.namespace, s.set.K
 func (s *nodeSamples) class(node nodespec.Node) string {
 	class := classOf(s.set, node)
 	if sim, simulated := s.Environment.(*simulation); simulated && !s.assumeApplied {
-		older := sim.nodes[s.id(node)]
-		class += fmt.Sprint(" ", older.class, " ", slices.Equal(older.Addresses, node.Addresses), older.MigrationAddress == node.MigrationAddress)
+		older, existed := sim.nodes[s.id(node)]
+		class += older.class
+		// A plan shows the addresses that change, so a node with such a change equals no other.
+		if existed && (!slices.Equal(older.Addresses, node.Addresses) || older.MigrationAddress != node.MigrationAddress) {
+			class += node.Name
+		}
 	}
 	return class
 }
