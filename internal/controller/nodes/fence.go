@@ -30,7 +30,11 @@ type BMCDialer func(address string, login bmc.Login) (bmc.Client, error)
 
 // fenceNodes runs one pass of package fencing. It comes before planNodes, which takes the updated ledgers.
 func (r *setReconcile) fenceNodes(ctx context.Context) (err error) {
-	if r.set.Fencing == nil || !r.isFull {
+	if !r.isFull {
+		return nil
+	}
+	if r.set.Fencing == nil {
+		r.memory.forgetFencing(r.Resource.GetNamespace())
 		return nil
 	}
 	r.memory.fenced, r.memory.spareWarnings = map[string]fencing.Status{}, nil

@@ -18,6 +18,7 @@ import (
 	"github.com/windlass-operator/windlass/internal/client/openstack"
 	"github.com/windlass-operator/windlass/internal/controller"
 	"github.com/windlass-operator/windlass/internal/controller/identity"
+	"github.com/windlass-operator/windlass/internal/controller/nodes/fencing"
 	"github.com/windlass-operator/windlass/pkg/api/annotation"
 	"github.com/windlass-operator/windlass/pkg/api/outcome"
 	"github.com/windlass-operator/windlass/pkg/kube/object"
@@ -197,4 +198,12 @@ func TestPartialReconcilesKeepTheBudget(t *testing.T) {
 		testkit.Equal(t, "when one has restarted, and another is down", set(nodeUp, "n000"), []string{"n001", "n002"})
 		testkit.Equal(t, "when all three have restarted", set(nodeUp, "n001", "n002"), []string{"n003", "n004"})
 	}
+}
+
+func TestASetWithoutFencingReportsNoFencedNode(t *testing.T) {
+	f := newFleet(t, 2)
+	f.join()
+	memory := f.sets.memoryOf(client.ObjectKey{Namespace: "cloud", Name: "set"})
+	memory.fenced, memory.inputs = map[string]fencing.Status{"n000": {State: fencing.Blocked, Message: "from an earlier spec"}}, ""
+	testkit.Equal(t, "message", f.converge().Message, "")
 }

@@ -78,6 +78,14 @@ func (m *setMemory) takeChanged() map[string]bool {
 	return changed
 }
 
+// forgetFencing is for a NodeSet that no longer fences.
+func (m *setMemory) forgetFencing(namespace string) {
+	if m.fenced != nil {
+		setFencingMetrics(namespace, nil)
+	}
+	m.fenced, m.spareWarnings = nil, nil
+}
+
 // clearPlans returns the plans that it has removed.
 func (m *setMemory) clearPlans() map[string]*nodePlan {
 	before := m.plans

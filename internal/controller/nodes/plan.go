@@ -89,7 +89,7 @@ func (r *setReconcile) updatePlans() {
 		}
 	}
 	// The change of a node may call for another spare node, which only a full reconcile chooses.
-	if !r.isFull && len(names) > 0 && r.set.Fencing != nil && slices.ContainsFunc(r.budgets, func(b disruption.Budget) bool { return b.SpareNodes != nil }) {
+	if !r.isFull && len(names) > 0 && r.hasSpares() {
 		r.scheduleFull(r.memory.pause())
 	}
 	r.plans = nil

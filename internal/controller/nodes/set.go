@@ -112,8 +112,8 @@ func (l Sets) Converge(ctx context.Context, base *controller.Reconciliation) (ou
 func (l Sets) Finalize(_ context.Context, base *controller.Reconciliation) (outcome.Outcome, error) {
 	l.watchedHosts.Delete(client.ObjectKeyFromObject(base.Resource))
 	stored, _ := l.memories.LoadAndDelete(client.ObjectKeyFromObject(base.Resource))
-	if memory, known := stored.(*setMemory); known && memory.fenced != nil {
-		setFencingMetrics(base.Resource.GetNamespace(), nil)
+	if memory, known := stored.(*setMemory); known {
+		memory.forgetFencing(base.Resource.GetNamespace())
 	}
 	return outcome.Done(), nil
 }

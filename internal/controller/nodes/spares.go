@@ -17,6 +17,10 @@ const spareSearchPause = time.Minute
 
 const sparesTimeout = 15 * time.Second
 
+func (r *setReconcile) hasSpares() bool {
+	return r.set.Fencing != nil && slices.ContainsFunc(r.budgets, func(b disruption.Budget) bool { return b.SpareNodes != nil })
+}
+
 // keepSpares keeps the spareNodes of each budget disabled. It returns an error only if a spare node that is needed stays disabled.
 func (r *setReconcile) keepSpares(ctx context.Context) error {
 	if r.own.evacuator == nil {

@@ -124,6 +124,10 @@ func (r *setReconcile) write(ctx context.Context, plan *nodePlan) error {
 	}
 	if goal := plan.step.Goal; goal != plan.state.Goal {
 		r.RecordEvent(ctx, "DrainOrdered", "%s", plan.message("the order is now %q", goal))
+		// The guests may fit only on a spare node, which a full reconcile enables.
+		if r.hasSpares() {
+			r.scheduleFull(0)
+		}
 	}
 	return nil
 }
