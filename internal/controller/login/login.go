@@ -124,11 +124,21 @@ func (r *reconciliation) findings(ctx context.Context) (finding.List, error) {
 		return findings, err
 	}
 	r.spec.Server, _, _ = unstructured.NestedString(fields, Servers[r.Kind.Name].Field, "name")
+	hasClaim := object.Annotation(r.Resource, annotation.Login) == r.spec.login()
+	// A change of the server reconciles the logins of all nodes, which must not each list the logins.
+	if hasClaim && r.isOfNode(r.spec.login()) {
+		return findings, nil
+	}
 	other, err := r.otherHolder(ctx, r.spec.login())
-	if other != "" && (object.Annotation(r.Resource, annotation.Login) != r.spec.login() || other < r.Resource.GetName()) {
+	if other != "" && (!hasClaim || other < r.Resource.GetName()) {
 		findings = append(findings, Taken(r.Kind.Name, other))
 	}
 	return findings, err
+}
+
+// isOfNode reports whether a login belongs to a node. Those logins are named after their resources, so no two of them are the same.
+func (r *reconciliation) isOfNode(login string) bool {
+	return slices.Contains(r.PerNodePlurals, object.ParentOf(r.Resource).Plural) && strings.HasSuffix(login, "/"+r.Resource.GetName())
 }
 
 // otherHolder returns the first other resource that has created the login.
@@ -136,8 +146,7 @@ func (r *reconciliation) otherHolder(ctx context.Context, login string) (string,
 	users := &metav1.PartialObjectMetadataList{}
 	users.SetGroupVersionKind(r.Kind.GVK().GroupVersion().WithKind(r.Kind.Name + "List"))
 	selector := labels.Everything()
-	// The logins of nodes are named after their resources, so no two of them are the same.
-	if slices.Contains(r.PerNodePlurals, object.ParentOf(r.Resource).Plural) && strings.HasSuffix(login, "/"+r.Resource.GetName()) {
+	if r.isOfNode(login) {
 		selector = object.ExceptParents(r.PerNodePlurals)
 	}
 	if err := r.Store.Select(ctx, selector, users); err != nil {

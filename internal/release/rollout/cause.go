@@ -106,12 +106,17 @@ func (i *Inspector) missingLabels(ctx context.Context, pod *corev1.Pod) (string,
 	if affinity == nil || affinity.NodeAffinity == nil || affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
 		return "", nil
 	}
+	terms := affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms
+	// The pod of a DaemonSet names its node, and asks for no label.
+	if slices.ContainsFunc(terms, func(term corev1.NodeSelectorTerm) bool { return len(term.MatchExpressions) == 0 }) {
+		return "", nil
+	}
 	nodes := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "NodeList"}}
 	if err := i.store.List(ctx, nil, nodes); err != nil {
 		return "", fmt.Errorf("list the nodes: %w", err)
 	}
 	var wanted []string
-	for _, term := range affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
+	for _, term := range terms {
 		selector := labels.NewSelector()
 		for _, e := range term.MatchExpressions {
 			requirement, err := labels.NewRequirement(e.Key, selection.Operator(strings.ToLower(string(e.Operator))), e.Values)
