@@ -156,6 +156,12 @@ func isBound(claims []corev1.PersistentVolumeClaim, name string) bool {
 	})
 }
 
+// needsPrivilegedLevel reports whether Pod Security's level "baseline" refuses a container.
+func needsPrivilegedLevel(c corev1.Container) bool {
+	return c.SecurityContext != nil && ptr.Deref(c.SecurityContext.Privileged, false) ||
+		slices.ContainsFunc(c.Ports, func(port corev1.ContainerPort) bool { return port.HostPort != 0 })
+}
+
 // checkPodSecurity asks the API server, because the namespace's labels do not show a default of the whole cluster.
 func (e *examination) checkPodSecurity(ctx context.Context) error {
 	namespace := e.Store.Namespace
@@ -168,9 +174,7 @@ func (e *examination) checkPodSecurity(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(template.Spec.Containers, func(c corev1.Container) bool {
-			return c.SecurityContext != nil && ptr.Deref(c.SecurityContext.Privileged, false)
-		}) {
+		if !slices.ContainsFunc(template.Spec.Containers, needsPrivilegedLevel) {
 			continue
 		}
 		trial := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "windlass-doctor-"}, Spec: template.Spec}
