@@ -58,6 +58,7 @@ jobs:
         id: list
         env:
           BASE: ${{ github.event.pull_request.base.sha || inputs.base || (github.event.created && 'HEAD') || github.event.before }}
+          WINDLASS_PROVIDER: kind
         run: |
           scenarios=$(ci/chart-ci list | jq --raw-input --null-input --compact-output '[inputs]')
           echo "scenarios=$scenarios" >>"$GITHUB_OUTPUT"

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"io"
 	"io/fs"
@@ -23,16 +24,20 @@ type scenario struct {
 	name string
 	// covers are the files and folders whose changes select the scenario.
 	covers []string
+	// provider is the only provider of ci/cluster on which the scenario runs, or empty.
+	provider string
 }
 
 func main() {
-	if err := run(os.DirFS("."), os.Stdin, os.Stdout, os.Stderr); err != nil {
+	provider := flag.String("provider", "kind", "leave out the scenarios that do not run on this provider of ci/cluster")
+	flag.Parse()
+	if err := run(os.DirFS("."), *provider, os.Stdin, os.Stdout, os.Stderr); err != nil {
 		fmt.Fprintln(os.Stderr, "affected:", err)
 		os.Exit(1)
 	}
 }
 
-func run(root fs.FS, stdin io.Reader, stdout, stderr io.Writer) error {
+func run(root fs.FS, provider string, stdin io.Reader, stdout, stderr io.Writer) error {
 	input, err := io.ReadAll(stdin)
 	if err != nil {
 		return err
@@ -52,7 +57,11 @@ func run(root fs.FS, stdin io.Reader, stdout, stderr io.Writer) error {
 	}
 	names := []string{always}
 	for _, s := range scenarios {
-		if s.name != always && touches(changed, s.covers...) {
+		switch {
+		case s.name == always || !touches(changed, s.covers...):
+		case s.provider != "" && s.provider != provider:
+			_, _ = fmt.Fprintf(stderr, "warning: scenario %s is left out, because it needs the provider %s\n", s.name, s.provider)
+		default:
 			names = append(names, s.name)
 		}
 	}
@@ -66,7 +75,10 @@ func touches(changed []string, covers ...string) bool {
 	})
 }
 
-var coversLine = regexp.MustCompile(`(?m)^// Covers:(.*)$`)
+var (
+	coversLine   = regexp.MustCompile(`(?m)^// Covers:(.*)$`)
+	providerLine = regexp.MustCompile(`(?m)^// Provider: (.*)$`)
+)
 
 // readScenarios finds the scenarios as ci/lib/e2e does: foo-bar is TestFooBar in foo_bar_test.go, or a chart's scenario.yaml.
 func readScenarios(root fs.FS) ([]scenario, error) {
@@ -82,6 +94,9 @@ func readScenarios(root fs.FS) ([]scenario, error) {
 			continue
 		}
 		s := scenario{name: strings.Join(words, "-"), covers: append(chartPaths(root, words), file)}
+		if line := providerLine.FindSubmatch(text); line != nil {
+			s.provider = string(line[1])
+		}
 		for _, line := range coversLine.FindAllSubmatch(text, -1) {
 			for cover := range strings.FieldsSeq(string(line[1])) {
 				if _, err := fs.Stat(root, cover); err != nil {
@@ -98,7 +113,7 @@ func readScenarios(root fs.FS) ([]scenario, error) {
 	lists, _ := fs.Glob(root, "charts/*/ci/scenario.yaml") // Glob fails only for a malformed pattern.
 	for _, file := range lists {
 		name := strings.Split(file, "/")[1]
-		scenarios = append(scenarios, scenario{name, slices.Concat(chartPaths(root, []string{name}), shared, []string{"ci/e2e/chart_scenario_test.go"})})
+		scenarios = append(scenarios, scenario{name: name, covers: slices.Concat(chartPaths(root, []string{name}), shared, []string{"ci/e2e/chart_scenario_test.go"})})
 	}
 	if !slices.ContainsFunc(scenarios, func(s scenario) bool { return s.name == always }) {
 		return nil, fmt.Errorf("ci/e2e has no scenario %s; run this from the root of the repository", always)

@@ -14,7 +14,7 @@ import (
 func affected(t *testing.T, root fs.FS, changed ...string) (scenarios, warnings string) {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	testkit.Must(t, run(root, strings.NewReader(strings.Join(changed, "\x00")+"\x00"), &stdout, &stderr))
+	testkit.Must(t, run(root, "namespaces", strings.NewReader(strings.Join(changed, "\x00")+"\x00"), &stdout, &stderr))
 	return strings.Join(strings.Fields(stdout.String()), " "), stderr.String()
 }
 
@@ -70,6 +70,13 @@ func TestMapping(t *testing.T) {
 func TestAChartWithNoScenario(t *testing.T) {
 	_, warnings := affected(t, repository(), "charts/lonely/spec.cue")
 	testkit.Equal(t, "warnings", warnings, "warning: charts/lonely has changed, and no scenario covers it\n")
+}
+
+func TestAScenarioThatNeedsAnotherProvider(t *testing.T) {
+	var stdout, stderr strings.Builder
+	testkit.Must(t, run(os.DirFS("../.."), "kind", strings.NewReader("ci/e2e/fencing_test.go\x00"), &stdout, &stderr))
+	testkit.Equal(t, "scenarios", stdout.String(), "keystone\n")
+	testkit.Contains(t, stderr.String(), "scenario fencing is left out")
 }
 
 func TestAMistypedCover(t *testing.T) {

@@ -2,6 +2,7 @@
 
 // Images: rabbitmq:4.0 glance:2025.1 placement:2025.1 nova:2025.1 nova-compute:2025.1 neutron:2025.1 openvswitch:3.5 ovn:25.03 test-guest:1
 // Images: keystone:2026.2 glance:2026.2 placement:2026.2 nova:2026.2 nova-compute:2026.2 neutron:2026.2
+// Provider: namespaces
 // Covers: charts/cloud internal/controller/content
 
 package e2e

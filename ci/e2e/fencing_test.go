@@ -3,12 +3,12 @@
 // Images: rabbitmq:4.0 glance:2025.1 placement:2025.1 nova:2025.1 nova-compute:2025.1 neutron:2025.1 openvswitch:3.5 ovn:25.03
 // Images: cinder:2025.1 ceph:18 test-guest:1 test-bmc:1
 // Nodes: 2
+// Provider: namespaces
 
 package e2e
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -28,9 +28,6 @@ const (
 )
 
 func TestFencing(t *testing.T) {
-	if os.Getenv("WINDLASS_KIND_NODE") != "" {
-		t.Fatal("this scenario needs the provider 'namespaces', whose nodes it can power off")
-	}
 	// The victim runs only the pods of a hypervisor.
 	newCloud(t).kubectl("drain", victim, "--ignore-daemonsets", "--delete-emptydir-data")
 	c := newCephCloud(t)

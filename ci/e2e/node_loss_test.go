@@ -2,6 +2,7 @@
 
 // Nodes: 3
 // Images: rabbitmq:4.0 barbican:2025.1
+// Provider: namespaces
 // Covers: charts/cloud
 
 package e2e
@@ -36,9 +37,6 @@ const (
 )
 
 func TestNodeLoss(t *testing.T) {
-	if os.Getenv("WINDLASS_KIND_NODE") != "" {
-		t.Fatal("this scenario needs the provider 'namespaces', whose nodes it can cut off")
-	}
 	c := newCloudIn(t, os.Getenv("E2E_NAMESPACE"))
 	c.Timeout, c.PollInterval = 20*time.Minute, 2*time.Second
 	c.labelNodesFor(highlyAvailable)

@@ -34,9 +34,6 @@ func (c *cloud) addExternalNetwork(name, prefix string, provider ...string) {
 // addFlatNetwork also puts the scenario itself on that network, through the cluster's bridge "provider".
 func (c *cloud) addFlatNetwork() {
 	c.t.Helper()
-	if os.Getenv("WINDLASS_KIND_NODE") != "" {
-		c.t.Fatal("this scenario needs the provider 'namespaces', whose nodes have a second network device")
-	}
 	c.run("ip", "address", "replace", "203.0.113.1/24", "dev", "provider")
 	c.addExternalNetwork("flat", "203.0.113", "--provider-network-type=flat")
 }

@@ -2,6 +2,7 @@
 
 // Images: rabbitmq:4.0 glance:2025.1 placement:2025.1 nova:2025.1 neutron:2025.1 ovn:25.03 cinder:2025.1 test-array:1 test-guest:1
 // Machines: 2 openvswitch:3.5 ovn:25.03 neutron:2025.1 nova-compute:2025.1 cinder:2025.1
+// Provider: namespaces
 
 package e2e
 

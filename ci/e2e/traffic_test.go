@@ -3,6 +3,7 @@
 // Images: rabbitmq:4.0 glance:2025.1 placement:2025.1 nova:2025.1 nova-compute:2025.1 neutron:2025.1 openvswitch:3.5 ovn:25.03
 // Images: octavia:2025.1 test-guest:1
 // Nodes: 3
+// Provider: namespaces
 // Covers: charts/ovn-agent
 
 package e2e

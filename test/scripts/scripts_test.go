@@ -39,6 +39,7 @@ func TestBadInput(t *testing.T) {
 		"DIGESTS=go.mod ci/dist":                         "DIGESTS 'go.mod' does not list",
 		"OSTYPE=darwin24; source ci/lib/common.sh":       "only 'make build' works",
 		"ci/images build windlass:1.x":                   "is not a version",
+		"WINDLASS_PROVIDER=kind ci/lib/e2e fencing":      "runs only as root, with WINDLASS_PROVIDER=namespaces",
 		"BASE=no-such-branch ci/chart-ci":                "cannot tell what has changed since 'no-such-branch'",
 	} {
 		if got, err := shell(t, "../..", script); err == nil || !strings.Contains(got, want) {
