@@ -11,6 +11,24 @@ source "$root/ci/lib/pause-image.sh"
 # shellcheck source=ci/lib/volumes.sh
 source "$root/ci/lib/volumes.sh"
 
+# With WINDLASS_KEEP_IMAGES=1, a node leaves its containerd folder here, for the node of that name in the next cluster.
+kept_images=$cache/node-images
+
+take_kept_images() {
+  local node
+  for node in $(seq -f node%g "$1"); do
+    mkdir -p "$state/$node/lib"
+    if mv "$kept_images/$node" "$state/$node/lib/containerd" 2>/dev/null; then touch "$state/$node/inherited"; fi
+  done
+}
+
+keep_images() {
+  local folder
+  mkdir -p "$kept_images"
+  # Another cluster may have left its own folder meanwhile.
+  for folder in "$state"/node[0-9]*/; do mv -T "$folder/lib/containerd" "$kept_images/$(basename "$folder")" 2>/dev/null || true; done
+}
+
 # identity PID tells a process from a later one with the same id, also across a reboot.
 identity() {
   local stat
@@ -42,6 +60,7 @@ provider_up() {
   # Without it a pod's answer to a neighbour bypasses the Service's address translation. It may be built in.
   modprobe -q br_netfilter 2>/dev/null || true
   write_pause_image "$state/pause.tar"
+  [[ ${WINDLASS_KEEP_IMAGES:-} != 1 ]] || take_kept_images "$1"
   cgroup_create "windlass-$name-$$"
   (
     cd "$state" || exit
@@ -72,12 +91,20 @@ node_ctr() (
   cd "$1" && exec ctr --address containerd.sock --namespace k8s.io "${@:2}"
 )
 
+# loaded_id DIR REF prints the id that an image had when it was loaded.
+loaded_id() { node_ctr "$1" images list "name==$2" | grep -o 'windlass.dev/id=[a-z0-9:]*' | cut -d= -f2 || true; }
+
 provider_load() {
   local node old archive=$state/load.tar started=$SECONDS
   rm -f "$archive"
   for node in "$state"/node[0-9]*/; do
-    old=$(node_ctr "$node" images list "name==$1" | grep -o 'windlass.dev/id=[a-z0-9:]*' | cut -d= -f2) || true
+    old=$(loaded_id "$node" "$1")
     [[ $old != "$2" ]] || continue
+    if [[ -z $old && $(loaded_id "$node" "inherited.invalid/$1") == "$2" ]]; then
+      node_ctr "$node" images tag "inherited.invalid/$1" "$1" >/dev/null
+      node_ctr "$node" images remove "inherited.invalid/$1" >/dev/null
+      continue
+    fi
     [[ -e $archive ]] || "$root/ci/images" save "${1#"$registry/"}" "$archive"
     node_ctr "$node" images import "$archive" >/dev/null
     node_ctr "$node" images label "$1" "windlass.dev/id=$2" >/dev/null
@@ -106,4 +133,5 @@ provider_down() {
     while provider_running; do sleep 0.2; done
   fi
   cgroup_remove
+  [[ ${WINDLASS_KEEP_IMAGES:-} != 1 ]] || keep_images
 }
