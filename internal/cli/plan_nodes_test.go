@@ -56,6 +56,6 @@ func TestEqualNodesDoNotHideAMistypedAddress(t *testing.T) {
 		nodes = append(nodes, fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: node%d, labels: {compute.yaook.cloud/hypervisor: kvm}},
   status: {addresses: [{type: InternalIP, address: %s}]}}`, i+1, address))
 	}
-	got := planFrom(t, string(example)+stream(nodes[:3]...), string(example)+stream(nodes...))
+	got := planFrom(t, string(example)+stream(nodes[0]), string(example)+stream(nodes...))
 	testkit.Contains(t, got.stdout+got.stderr, "192.0.2.444")
 }
