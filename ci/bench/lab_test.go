@@ -68,6 +68,8 @@ type requests struct {
 	reads int
 	// writes has RESOURCE/NAME for each write.
 	writes []string
+	// byKind counts all requests by "VERB RESOURCE".
+	byKind map[string]int
 }
 
 func (r requests) total() int { return r.reads + len(r.writes) }
@@ -75,14 +77,14 @@ func (r requests) total() int { return r.reads + len(r.writes) }
 // requests returns the requests since the last call.
 func (l *lab) requests(t *testing.T) (counted requests) {
 	t.Helper()
-	byKind := map[string]int{}
+	counted.byKind = map[string]int{}
 	for events := json.NewDecoder(l.audit); events.More(); {
 		var event struct {
 			Verb      string
 			ObjectRef struct{ Resource, Name string }
 		}
 		must(t, events.Decode(&event))
-		switch byKind[event.Verb+" "+event.ObjectRef.Resource]++; {
+		switch counted.byKind[event.Verb+" "+event.ObjectRef.Resource]++; {
 		case event.Verb == "watch" || event.ObjectRef.Resource == "leases":
 		case event.Verb == "get" || event.Verb == "list":
 			counted.reads++
@@ -90,7 +92,7 @@ func (l *lab) requests(t *testing.T) (counted requests) {
 			counted.writes = append(counted.writes, event.ObjectRef.Resource+"/"+event.ObjectRef.Name)
 		}
 	}
-	t.Log(byKind)
+	t.Log(counted.byKind)
 	return counted
 }
 

@@ -122,6 +122,7 @@ func (c cloud) stallPods(t *testing.T) cost {
 			c.site.Pods.SetBehavior(nil)
 			c.site.WaitReady("nodeset/nova-compute")
 		}
+		c.site.WaitReady(nova)
 	})
 }
 
@@ -199,8 +200,11 @@ func measureSmallChanges(t *testing.T, c cloud) {
 		must(t, c.Client.Status().Update(t.Context(), &node))
 	}
 	time.Sleep(5 * time.Second)
-	caused := c.requests(t).total()
-	report("a heartbeat of each Node", "no request", caused == 0, "%d requests", caused)
+	// The periodic checks of the nodes' Keystone users send requests all the time. Each reconcile of a NodeSet lists the NodeSets.
+	caused := c.requests(t)
+	reconciles := caused.byKind["list nodesets"]
+	report("a heartbeat of each Node", "no reconcile of a NodeSet, no write", reconciles+len(caused.writes) == 0,
+		"%d reconciles, %d writes, %d reads", reconciles, len(caused.writes), caused.reads)
 
 	c.site.Patch(nova, `spec: {compute: {configTemplates: [`+templateOfAll+`,
   {nodeSelectors: [{matchLabels: {number: n7}}], novaComputeConfig: {DEFAULT: {reserved_host_cpus: 1}}}]}}`)
