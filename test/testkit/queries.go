@@ -55,12 +55,16 @@ func DashboardQueries(t testing.TB, chart, namespace string) (queries []string) 
 	return queries
 }
 
-// selector relies on every metric's name having a '_', which no label in a grouping has. A function's name is followed by '('.
-var selector = regexp.MustCompile(`([a-z0-9]+_\w+)(\{[^}]*\}|\()?`)
+var (
+	// labelList matches the labels of a grouping or a join, whose names can look like those of metrics.
+	labelList = regexp.MustCompile(`\b(by|without|on|ignoring|group_left|group_right)\s*\([^)]*\)`)
+	// selector relies on every metric's name having a '_'. A function's name is followed by '('.
+	selector = regexp.MustCompile(`([a-z0-9]+_\w+)(\{[^}]*\}|\()?`)
+)
 
 // Selectors returns the series that queries read, each as a metric's name and its matchers.
 func Selectors(queries ...string) []string {
-	found := selector.FindAllString(strings.Join(queries, " "), -1)
+	found := selector.FindAllString(labelList.ReplaceAllString(strings.Join(queries, " "), " "), -1)
 	slices.Sort(found)
 	return slices.DeleteFunc(slices.Compact(found), func(match string) bool { return strings.HasSuffix(match, "(") })
 }
