@@ -40,8 +40,13 @@ func TestMonitoring(t *testing.T) {
 		if c.series(alert) > 0 {
 			t.Fatal("it is raised already")
 		}
+		// Without the cordon, the broker can be back between two scrapes.
+		c.kubectl("cordon", "--selector", "infra.yaook.cloud/any")
+		uncordon := func() { c.kubectl("uncordon", "--selector", "infra.yaook.cloud/any") }
+		defer uncordon()
 		c.Delete("pod/bus-mq-0")
 		c.Eventually("the alert is pending", func() bool { return c.series(alert) > 0 })
+		uncordon()
 		c.Eventually("the alert is over", func() bool { return c.series(alert) == 0 })
 	})
 }
