@@ -7,4 +7,7 @@ RUN install-service gnocchi 10022 "$VERSION" python3-gnocchi python3-rados \
  && cd /usr/lib/python3/dist-packages/gnocchi \
  && sed -i 's/conf.__dict__ if conf else None/"hidden"/' service.py rest/app.py \
  && ! grep -r --include='*.py' 'conf\.__dict__' .
+# Gnocchi 4.6 uses Metric.resource, which SQLAlchemy adds only at a process's first query. A new API worker would fail to look up a metric.
+RUN echo 'sqlalchemy.orm.configure_mappers()' >>/usr/lib/python3/dist-packages/gnocchi/indexer/sqlalchemy_base.py \
+ && python3 -c 'from gnocchi.indexer.sqlalchemy import Metric; Metric.resource'
 USER 10022:10022
