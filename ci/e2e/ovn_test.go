@@ -1,6 +1,7 @@
 //go:build e2e
 
 // Images: rabbitmq:4.0 glance:2025.1 placement:2025.1 nova:2025.1 nova-compute:2025.1 neutron:2025.1 openvswitch:3.5 ovn:25.03 octavia:2025.1
+// Nodes: 2
 // Covers: charts/neutron charts/octavia
 
 package e2e
@@ -20,6 +21,7 @@ var ovnScript string
 
 const neutron = "neutrondeployment/neutron"
 
+// TestOvn needs two nodes, because its pods request more than the two CPUs of a small machine.
 func TestOvn(t *testing.T) {
 	c := newComputeCloud(t)
 	c.add("octavia", sharedByCloud)
