@@ -7,12 +7,17 @@
 package e2e
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/windlass-operator/windlass/test/testkit"
+)
+
+// The examples lose their settings for nodes without KVM and Open vSwitch's module.
+const (
+	withKVM            = `spec: {compute: {configTemplates: [{nodeSelectors: [{matchLabels: {}}]}]}}`
+	withKernelDatapath = `spec: {setup: {ovn: {controller: {configTemplates: [{nodeSelectors: [{matchLabels: {}}]}]}}}}`
 )
 
 const countInventories = `
@@ -23,20 +28,11 @@ print(sum(len(list(placement.resource_provider_inventories(p))) for p in placeme
 
 func TestApparmor(t *testing.T) {
 	const node = "vm1"
-	c := deployCloud(t, nil)
+	c := deployCloud(t, map[string]string{"nova": withKVM, "neutron": withKernelDatapath})
 	c.Timeout = 40 * time.Minute
-	// The examples' settings for test machines stay on the ordinary nodes.
-	c.kubectl("label", "nodes", "--selector=!"+emulatedLabel, "--overwrite", "example.com/kernel=shared")
-	if !strings.Contains(c.kubectl("get", neutron, "-o=json"), "example.com/kernel") {
-		for _, service := range []struct{ resource, templates string }{
-			{neutron, "/spec/setup/ovn/controller/configTemplates"}, {novaDeployment, "/spec/compute/configTemplates"},
-		} {
-			c.kubectl("patch", service.resource, "--type=json", "--patch",
-				fmt.Sprintf("[{op: replace, path: %s/0/nodeSelectors, value: [{matchLabels: {example.com/kernel: shared}}]}]", service.templates))
-		}
-		c.awaitCloud()
-	}
+	c.kubectl("label", "nodes", "--selector=kubernetes.io/hostname!="+node, hypervisorKey+"-")
 	c.kubectl("label", "--overwrite", "node", node, hypervisorKey+"=true")
+	c.awaitCloud()
 	c.step("the node has joined", func() { c.WaitReady("novacomputenode/" + node) })
 
 	g := guest{c, "confined"}
