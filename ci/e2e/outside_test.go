@@ -6,10 +6,12 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -59,6 +61,8 @@ func (c *cloud) awaitPing(address string) {
 	})
 }
 
+const pingInterval = 200 * time.Millisecond
+
 var pingSummary = regexp.MustCompile(`(\d+) packets transmitted, (\d+) packets received`)
 
 // pingDuring pings an address five times a second, from before do until the address answers after it. It returns the number of lost pings.
@@ -66,8 +70,9 @@ func (c *cloud) pingDuring(what, address string, do func()) (lost int) {
 	c.t.Helper()
 	c.awaitPing(address)
 	var output bytes.Buffer
-	ping := exec.CommandContext(c.t.Context(), "busybox", "ping", "-i", "0.2", address)
+	ping := exec.CommandContext(c.t.Context(), "busybox", "ping", "-i", fmt.Sprint(pingInterval.Seconds()), address)
 	ping.Stdout = &output
+	start := time.Now()
 	must(c.t, ping.Start())
 	c.step(what, do)
 	c.awaitPing(address)
@@ -85,7 +90,19 @@ func (c *cloud) pingDuring(what, address string, do func()) (lost int) {
 	}
 	lost = last + 1 - len(answered)
 	c.t.Logf("%s: %d of %d pings lost", what, lost, last+1)
+	c.logGaps(start, slices.Sorted(maps.Keys(answered)))
 	return lost
+}
+
+// logGaps says when pings were lost, for a comparison with the pods' logs. answered has the sorted sequence numbers of the answers.
+func (c *cloud) logGaps(start time.Time, answered []int) {
+	expected := 0
+	for _, number := range answered {
+		if number > expected {
+			c.t.Logf("%d pings lost from about %s", number-expected, start.Add(time.Duration(expected)*pingInterval).UTC().Format("15:04:05.0"))
+		}
+		expected = number + 1
+	}
 }
 
 // fetch sends a request on a new connection. With a body, the request is a POST.
