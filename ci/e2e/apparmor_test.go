@@ -30,8 +30,7 @@ func TestApparmor(t *testing.T) {
 	const node = "vm1"
 	c := deployCloud(t, map[string]string{"nova": withKVM, "neutron": withKernelDatapath})
 	c.Timeout = 40 * time.Minute
-	c.kubectl("label", "nodes", "--selector=kubernetes.io/hostname!="+node, hypervisorKey+"-")
-	c.kubectl("label", "--overwrite", "node", node, hypervisorKey+"=true")
+	c.setOnlyHypervisor(node)
 	c.awaitCloud()
 	c.step("the node has joined", func() { c.WaitReady("novacomputenode/" + node) })
 

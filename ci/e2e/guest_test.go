@@ -51,6 +51,13 @@ func newComputeCloud(t *testing.T) *cloud {
 	return c
 }
 
+// setOnlyHypervisor gives a node the hypervisor label, and takes the label from all other nodes.
+func (c *cloud) setOnlyHypervisor(node string) {
+	c.t.Helper()
+	c.kubectl("label", "nodes", "--selector=kubernetes.io/hostname!="+node, hypervisorKey+"-")
+	c.kubectl("label", "--overwrite", "node", node, hypervisorKey+"=true")
+}
+
 func (c *cloud) checkEmptyPlan() {
 	var examples []string
 	for _, file := range mustValue(filepath.Glob("../../examples/cloud/*.yaml")) {

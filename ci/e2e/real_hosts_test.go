@@ -49,9 +49,8 @@ type realHosts struct {
 func TestRealHosts(t *testing.T) {
 	c := deployCloud(t, map[string]string{"nova": realHypervisors, "neutron": realGateway})
 	c.Timeout = 40 * time.Minute
-	c.kubectl("label", "nodes", "--selector=kubernetes.io/hostname!="+hypervisorHost, hypervisorKey+"-")
+	c.setOnlyHypervisor(hypervisorHost)
 	c.kubectl("label", "--overwrite", "node", gatewayHost, "network.yaook.cloud/neutron-ovn-agent=true")
-	c.kubectl("label", "--overwrite", "node", hypervisorHost, hypervisorKey+"=true")
 	c.addArray()
 	c.step("both nodes have joined", func() {
 		for _, resource := range []string{"neutronovnagent/" + gatewayHost, "novacomputenode/" + hypervisorHost, glance, neutron, novaDeployment} {
