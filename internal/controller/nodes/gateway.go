@@ -153,8 +153,8 @@ func (r *drainReconcile) awaitRouters(ctx context.Context) (outcome.Outcome, err
 	}
 }
 
-// keepLastGateway holds back a spec that takes a gateway off a node, until another node is ready to take the routers. So an edit that
-// moves a gateway makes no gap, and a removed label cuts nothing off.
+// keepLastGateway holds back a spec that takes a gateway off a node, until another node is ready to take the routers. So neither an edit
+// that moves a gateway nor a removed label leaves a physical network without a gateway.
 func (r *setReconcile) keepLastGateway(plan *nodePlan, live, next *object.Object) outcome.Outcome {
 	if !plan.state.Selected || plan.Skipped {
 		return outcome.Done()
